@@ -1,0 +1,1 @@
+"""The designed levels, as text files."""

@@ -1,0 +1,1 @@
+"""Video question-answering data from a platformer that plays itself."""

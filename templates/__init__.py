@@ -1,0 +1,1 @@
+"""The wordings of questions, and the lexicons that name things."""
