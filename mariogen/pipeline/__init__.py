@@ -1,0 +1,1 @@
+"""The jobs that join the game, the questions and the store."""

@@ -1,0 +1,1 @@
+"""Questions from event logs: clips, programs, balance, wording and audit."""

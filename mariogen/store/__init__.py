@@ -1,0 +1,1 @@
+"""The data folder: its manifest, its tables and safe writes."""

@@ -1,0 +1,131 @@
+"""A data folder as users read it: episodes, events, frames and questions."""
+
+import hashlib
+import threading
+from collections.abc import Iterable
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from mariogen import render
+from mariogen.errors import InputError
+from mariogen.qa.question import Question, Questions
+from mariogen.records import Array, Recording, Scenes
+from mariogen.store.folder import Folder
+from mariogen.store.manifest import DEFAULT_SET, questions_file
+from mariogen.store.tables import read_events, read_scenes
+from mariogen.vocabulary import SPLITS, Outcome, Stage
+
+
+class _Location(NamedTuple):
+    shard: str  # the name of its episodes table
+    row: int
+    stage: str
+    outcome: str
+
+
+class Dataset:
+    def __init__(self, path: str | PathLike[str] = "mariogen-data", set: str = DEFAULT_SET) -> None:
+        self.path = Path(path)
+        self.set = set
+        self.folder = Folder(self.path)
+        self._thread = threading.local()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Dataset, (self.path, self.set)
+
+    @property
+    def subsets(self) -> list[str]:
+        """The subsets that have been built."""
+        return list(self.folder.manifest.sets.get(self.set, {}))
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of the play and of this set's questions, which changes whenever they do."""
+        names = [*self.folder.names("episodes/"), *(questions_file(self.set, s) for s in sorted(self.subsets))]
+        return hashlib.sha256("".join(self.folder.manifest.files[name] for name in names).encode()).hexdigest()
+
+    def episodes(self, *, twins: bool = False) -> pa.Table:
+        """The episodes of play or, with `twins`, of the forks that PAIRS made."""
+        return self._read("twins/episodes/" if twins else "episodes/")
+
+    def events(self, *, twins: bool = False) -> pa.Table:
+        return self._read("twins/events/" if twins else "events/")
+
+    def questions(self, subset: str | Iterable[str] | None = None, split: str | None = None) -> Questions:
+        """The questions of some subsets (by default, all that are built) and of one split or all."""
+        if split not in (None, *SPLITS):
+            raise InputError(f"Unknown split {split!r}. Choose from {', '.join(SPLITS)}.")
+        named = self.subsets if subset is None else subset.split(",") if isinstance(subset, str) else subset
+        subsets = list(dict.fromkeys(name.strip().upper() for name in named))
+        missing = [name for name in subsets if name not in self.subsets]
+        if missing or not subsets:
+            which = f"{missing[0]} questions" if missing else "questions"
+            where = self.path if self.set == DEFAULT_SET else f"set {self.set!r} of {self.path}"
+            raise InputError(f"No {which} in {where}. `mariogen build-qa` makes questions.")
+        table = pa.concat_tables(self.folder.read(questions_file(self.set, name)) for name in subsets)
+        return Questions(table.filter(pc.equal(table["split"], split)) if split else table)
+
+    def frames(
+        self, episode: int, begin: int, end: int, step: int = 1, *, half: bool = False, skin: str = "default"
+    ) -> Array:
+        """RGB frames as uint8 [T, 240, 320, 3], or [T, 120, 160, 3] with `half`."""
+        scenes = self.scenes(episode)
+        if not 0 <= begin < end <= len(scenes.frames) or step < 1:
+            raise InputError(
+                f"Can't draw frames {begin} to {end} in steps of {step}: "
+                f"episode {episode} has frames 0 to {len(scenes.frames)}."
+            )
+        return render.draw(scenes, begin, end, step, half=half, skin=skin)
+
+    def clip(self, item: Question, step: int = 1, *, half: bool = False) -> Array:
+        """The frames that a question is about, in its skin."""
+        return self.frames(item.episode, item.begin, item.end, step, half=half, skin=item.skin)
+
+    def scenes(self, episode: int) -> Scenes:
+        location = self._locate(episode)
+        name = location.shard.replace("episodes/", "scenes/")
+        files = vars(self._thread)  # a Parquet reader serves one thread
+        with self.folder.reading(name) as path:
+            if name not in files:
+                files[name] = pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False)
+            row = files[name].read_row_group(location.row, use_threads=False)
+        return read_scenes(row, Stage.of(location.stage))
+
+    def recording(self, episode: int) -> Recording:
+        """An episode's events and scenes as NumPy records, laid out in `mariogen.records`."""
+        location = self._locate(episode)
+        numbers, events = self._event_records
+        first, last = np.searchsorted(numbers, [episode, episode + 1])
+        return Recording(events[first:last], self.scenes(episode), Outcome.of(location.outcome))
+
+    def _read(self, prefix: str) -> pa.Table:
+        names = self.folder.names(prefix)
+        if not names:
+            raise InputError(f"{self.path} has no {prefix.rstrip('/')} yet.")
+        return pa.concat_tables(self.folder.read(name) for name in names)
+
+    def _locate(self, episode: int) -> _Location:
+        if episode not in self._locations:
+            raise InputError(f"{self.path} has no episode {episode}.")
+        return self._locations[episode]
+
+    @cached_property
+    def _locations(self) -> dict[int, _Location]:
+        return {
+            episode["episode"]: _Location(name, row, episode["stage"], episode["outcome"])
+            for name in self.folder.names("episodes/") + self.folder.names("twins/episodes/")
+            for row, episode in enumerate(self.folder.read(name).to_pylist())
+        }
+
+    @cached_property
+    def _event_records(self) -> tuple[Array, Array]:
+        names = self.folder.names("events/") + self.folder.names("twins/events/")
+        table = pa.concat_tables(self.folder.read(name) for name in names).sort_by("episode")
+        return np.asarray(table["episode"]), read_events(table)

@@ -1,0 +1,47 @@
+"""What a data folder holds, and how it was made."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, StringConstraints, ValidationError
+
+from mariogen.errors import InputError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+DEFAULT_SET = "default"
+
+# No dots and no leading slash, so that a downloaded manifest can't point outside its folder.
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
+TableName = Annotated[str, StringConstraints(pattern=r"^([A-Za-z0-9_-]+/)*[A-Za-z0-9_-]+\.parquet$")]
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    settings: dict[str, Any]  # of the simulation
+    episodes: int = 0
+    frames: int = 0
+    sets: dict[Name, dict[Name, dict[str, Any]]] = {}  # the settings of each subset of each question set
+    files: dict[TableName, str] = {}  # SHA-256
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / MANIFEST
+        if not path.is_file():
+            raise InputError(f"No data in {folder} yet. Run `mariogen simulate --hours 1` first.")
+        try:
+            content = json.loads(path.read_bytes())
+            if content["format"] > FORMAT:
+                raise InputError(
+                    f"{folder} has data format {content['format']}, and this mariogen reads up to "
+                    f"{FORMAT}. Upgrade mariogen."
+                )
+            return cls.model_validate(content)
+        except (ValueError, KeyError, TypeError) as error:
+            cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else repr(error)
+            raise InputError(f"{path} is damaged, or isn't mariogen's: {cause}") from error
+
+
+def questions_file(set_name: str, subset: str) -> str:
+    return f"qa/{subset}.parquet" if set_name == DEFAULT_SET else f"sets/{set_name}/qa/{subset}.parquet"

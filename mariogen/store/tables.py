@@ -1,0 +1,118 @@
+"""Recordings as Parquet tables, and back."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mariogen.records import CHANGE, EVENT, FRAME, ROWS, SPRITE, Array, Recording, Scenes
+from mariogen.vocabulary import KIND_OF, Action, Form, Kind, Means, Place, Stage, Target, Word
+
+EVENT_WORDS: dict[str, type[Word]] = {
+    "action": Action,
+    "target": Target,
+    "means": Means,
+    "place": Place,
+    "form": Form,
+}
+SCENE_PARTS = {"tiles": np.dtype(np.uint8), "frames": FRAME, "sprites": SPRITE, "changes": CHANGE}
+
+
+class Episode(NamedTuple):
+    number: int
+    seed: int
+    rules: int
+    level: str
+    player: str
+    split: str
+    recording: Recording
+
+    @property
+    def frames(self) -> int:
+        return len(self.recording.scenes.frames)
+
+
+def shard_tables(episodes: Sequence[Episode]) -> dict[str, pa.Table]:
+    return {"scenes": _scenes(episodes), "events": _events(episodes), "episodes": _episodes(episodes)}
+
+
+def play_digest(scenes: Scenes) -> str:
+    """A name for footage, which no other footage has."""
+    digest = hashlib.sha256(scenes.stage.token.encode())
+    for part in SCENE_PARTS:
+        digest.update(getattr(scenes, part).tobytes())
+    return "v" + digest.hexdigest()[:16]
+
+
+def read_scenes(row: pa.Table, stage: Stage) -> Scenes:
+    tiles, *rest = (np.frombuffer(row[part][0].as_buffer(), dtype) for part, dtype in SCENE_PARTS.items())
+    return Scenes(stage, tiles.reshape(ROWS, -1), *rest)
+
+
+def read_events(table: pa.Table) -> Array:
+    events = np.zeros(len(table), EVENT)
+    for name, words in EVENT_WORDS.items():
+        events[name] = numbers_of(table[name], words)
+    for name in ("frame", "object", "x", "y", "visible", "trace"):
+        events[name] = table[name]
+    events["cause"] = table["cause"].fill_null(-1)
+    return events
+
+
+def numbers_of(tokens: pa.ChunkedArray, words: type[Word]) -> Array:
+    return np.asarray(pc.index_in(tokens, pa.array(words.tokens())).fill_null(-1)) + 1
+
+
+def _tokens_of(numbers: Array, words: type[Word]) -> pa.Array:
+    return pa.array([None, *words.tokens()]).take(numbers)
+
+
+def _episodes(episodes: Sequence[Episode]) -> pa.Table:
+    return pa.Table.from_pylist(
+        [
+            {
+                "episode": episode.number,
+                "frames": episode.frames,
+                "seed": episode.seed,
+                "rules": episode.rules,
+                "stage": episode.recording.scenes.stage.token,
+                "level": episode.level,
+                "player": episode.player,
+                "outcome": episode.recording.outcome.token,
+                "split": episode.split,
+                "play": play_digest(episode.recording.scenes),
+            }
+            for episode in episodes
+        ]
+    )
+
+
+def _events(episodes: Sequence[Episode]) -> pa.Table:
+    events = np.concatenate([episode.recording.events for episode in episodes], dtype=EVENT)
+    counts = [len(episode.recording.events) for episode in episodes]
+    kinds = np.array([KIND_OF.get(target, Kind.NONE) for target in Target])
+    stages = np.repeat([episode.recording.scenes.stage for episode in episodes], counts)
+    return pa.table(
+        {
+            "episode": np.repeat([episode.number for episode in episodes], counts),
+            "event": np.concatenate([np.arange(count, dtype=np.int32) for count in counts]),
+            "frame": events["frame"],
+            **{name: _tokens_of(events[name], words) for name, words in EVENT_WORDS.items()},
+            "kind": _tokens_of(kinds[events["target"]], Kind),
+            "stage": _tokens_of(stages, Stage),
+            "object": events["object"],
+            "cause": pa.array(events["cause"], mask=events["cause"] < 0),
+            **{name: events[name] for name in ("x", "y", "visible", "trace")},
+        }
+    )
+
+
+def _scenes(episodes: Sequence[Episode]) -> pa.Table:
+    parts = {
+        part: [getattr(episode.recording.scenes, part).tobytes() for episode in episodes]
+        for part in SCENE_PARTS
+    }
+    return pa.table({"episode": [episode.number for episode in episodes], **parts})
