@@ -1,0 +1,90 @@
+"""Puts pictures on frames with pygame. Each picture is painted and converted once, when first needed."""
+
+import os
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import islice, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from mariogen.records import HEIGHT, WIDTH, Array
+from mariogen.render.sheets import Picture
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+
+import pygame
+
+TRANSPARENT = (255, 0, 255)
+
+
+class Layer(NamedTuple):
+    """Pictures for a whole clip, one per row of the columns below, in order of frame."""
+
+    paint: Callable[..., Picture]
+    arguments: Sequence[Iterable[Hashable]]  # of `paint`
+    frame: Array  # counted within the clip
+    x: Array  # the picture's top left corner on the full-size screen
+    y: Array
+
+
+class Stamp(NamedTuple):
+    surface: pygame.Surface
+    left: int
+    top: int
+
+
+def compose(layers: Sequence[Layer], length: int, half: bool) -> Array:
+    """Draw the layers back to front. The first must cover the screen."""
+    width, height = WIDTH >> half, HEIGHT >> half
+    frames = np.empty((length, height, width, 3), np.uint8)
+    if not length:
+        return frames
+    # One tall surface over the clip's own memory: nothing is copied, and SDL prepares each stamp once.
+    film = pygame.image.frombuffer(frames.data, (width, height * length), "RGB")
+    queues = [(_blits(layer, half), np.bincount(layer.frame, minlength=length).tolist()) for layer in layers]
+    for frame in range(length):
+        film.set_clip(0, frame * height, width, height)
+        for blits, counts in queues:
+            if counts[frame]:
+                film.fblits(islice(blits, counts[frame]))
+    return frames
+
+
+def _blits(layer: Layer, half: bool) -> Iterator[tuple[pygame.Surface, tuple[int, int]]]:
+    x, y = layer.x, layer.y + layer.frame * HEIGHT
+    if half:
+        stamps = map(_half_stamp, repeat(layer.paint), (x & 1).tolist(), (y & 1).tolist(), *layer.arguments)
+    else:
+        stamps = map(_full_stamp, repeat(layer.paint), *layer.arguments)
+    places = zip(stamps, (x >> half).tolist(), (y >> half).tolist(), strict=False)
+    return ((surface, (x + left, y + top)) for (surface, left, top), x, y in places)
+
+
+@cache
+def _full_stamp(paint: Callable[..., Picture], *arguments: Hashable) -> Stamp:
+    return _stamp(paint(*arguments))
+
+
+@cache
+def _half_stamp(paint: Callable[..., Picture], odd_x: int, odd_y: int, *arguments: Hashable) -> Stamp:
+    """A picture at an odd position shares its 2×2 squares out differently, so each case has a stamp."""
+    picture = paint(*arguments)
+    width, height = picture.width + odd_x, picture.height + odd_y
+    even = picture.crop((-odd_x, -odd_y, picture.width + width % 2, picture.height + height % 2))
+    return _stamp(even.reduce(2))
+
+
+def _stamp(picture: Picture) -> Stamp:
+    """Cropped, and in the cheapest form that can show it: opaque, colour-keyed or blended."""
+    left, top, right, bottom = picture.getbbox() or (0, 0, 1, 1)
+    pixels = np.array(picture.crop((left, top, right, bottom)))
+    size, alpha = (right - left, bottom - top), pixels[..., 3]
+    clear, solid = alpha == 0, alpha == 255
+    if not (clear | solid).all():
+        return Stamp(pygame.image.frombuffer(pixels.tobytes(), size, "RGBA"), left, top)
+    pixels[clear, :3] = TRANSPARENT
+    surface = pygame.image.frombuffer(pixels[..., :3].tobytes(), size, "RGB")
+    if clear.any():
+        surface.set_colorkey(TRANSPARENT)
+    return Stamp(surface, left, top)

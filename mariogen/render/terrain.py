@@ -1,0 +1,97 @@
+"""The tiles of a clip, as layers. Equal tiles in a row are drawn as one picture.
+
+A piece is a tile with its exposed sides, as the number `tile * SIDES + exposed`.
+"""
+
+from functools import cache
+from itertools import repeat
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from mariogen.records import CROP, ROWS, TILE, WIDTH, Array, Scenes, Tile
+from mariogen.render.layers import Layer
+from mariogen.render.pictures import blank
+from mariogen.render.sheets import Picture
+from mariogen.render.themes import Theme
+from mariogen.render.tiles import BOTTOM, FAMILIES, LEFT, RIGHT, TOP, UNDRAWN, tile_picture
+
+SIDES = 16
+PIECES = len(Tile) * SIDES
+VIEW = WIDTH // TILE + 2  # the columns that a screen can touch, and one to their left
+
+
+def terrain_layers(scenes: Scenes, shown: Array, theme: Theme, half: bool) -> tuple[Layer, Layer]:
+    """The hills, which are behind every sprite, and the other tiles."""
+    camera = scenes.frames["camera"][shown].astype(int)
+    # A further column on each side tells the outermost ones whether they are edges.
+    columns = np.arange(camera.min() // TILE - 2, camera.max() // TILE + VIEW)
+    states, state = _states(scenes, shown, columns)
+    start = camera // TILE - 1 - columns[0]
+
+    def layer(tiles: Array) -> Layer:
+        views = sliding_window_view(_pieces(tiles), VIEW, axis=2)[state, :, start]
+        return _runs(views, camera, theme, half)
+
+    is_hill = (states == Tile.HILL_TOP) | (states == Tile.HILL_SIDE)
+    return layer(states * is_hill), layer(states * ~is_hill)
+
+
+def _states(scenes: Scenes, shown: Array, columns: Array) -> tuple[Array, Array]:
+    """Each state [ROWS, columns] that these columns are shown in, and each frame's index among them."""
+    changes = scenes.changes
+    changes = changes[(changes["column"] >= columns[0]) & (changes["column"] <= columns[-1])]
+    applied, state = np.unique(np.searchsorted(changes["frame"], shown, "right"), return_inverse=True)
+    states = np.repeat(scenes.tiles.take(columns, axis=1, mode="clip")[None], len(applied), axis=0)
+    since = np.searchsorted(applied, np.arange(applied[-1]), "right")
+    for first, (_, column, row, tile) in zip(since.tolist(), changes.tolist(), strict=False):
+        states[first:, row, column - columns[0]] = tile
+    return states, state
+
+
+def _pieces(tiles: Array) -> Array:
+    families, pieces = _tables()
+    family = families.take(tiles)
+    vertical = (family[:, 1:] != family[:, :-1]).view(np.uint8)
+    horizontal = (family[..., 1:] != family[..., :-1]).view(np.uint8)
+    exposed = np.zeros_like(tiles)
+    exposed[:, 1:] |= vertical * TOP
+    exposed[:, :-1] |= vertical * BOTTOM
+    exposed[..., 1:] |= horizontal * LEFT
+    exposed[..., :-1] |= horizontal * RIGHT
+    return pieces.take(tiles.astype(np.int16) * SIDES + exposed)
+
+
+@cache
+def _tables() -> tuple[Array, Array]:
+    """Each tile's family, and each piece without what makes no difference to its picture."""
+    families, sides = np.zeros(len(Tile), np.uint8), np.zeros((len(Tile), 1), int)
+    for number, (members, shown) in enumerate(FAMILIES.items(), 1):
+        families[list(members)], sides[list(members)] = number, shown
+    pieces = np.arange(len(Tile))[:, None] * SIDES + (np.arange(SIDES) & sides)
+    pieces[list(UNDRAWN)] = Tile.EMPTY
+    return families, pieces.astype(np.int32).ravel()
+
+
+def _runs(views: Array, camera: Array, theme: Theme, half: bool) -> Layer:
+    """Turn pieces [frames, ROWS, VIEW] into runs of equal cells."""
+    # At half size, an odd camera makes neighbours share a pixel. Each cell then begins a pixel early,
+    # with the last column of the piece to its left, so that no seam opens between them.
+    early = (camera & half).astype(np.int32)
+    cells = views[..., 1:] + views[..., :-1] * (PIECES * early[:, None, None]) if half else views[..., 1:]
+    begins = np.ones(cells.shape, bool)
+    np.not_equal(cells[..., 1:], cells[..., :-1], out=begins[..., 1:])
+    first = np.flatnonzero(begins)
+    cell, length = cells.take(first), np.diff(first, append=cells.size)
+    drawn = np.flatnonzero(cell)
+    frame, row, column = np.unravel_index(first[drawn], (len(camera), ROWS, VIEW - 1))
+    arguments = (repeat(theme), cell[drawn].tolist(), length[drawn].tolist(), early[frame].tolist())
+    return Layer(_run, arguments, frame, column * TILE - (camera % TILE + early)[frame], row * TILE - CROP)
+
+
+def _run(theme: Theme, cell: int, length: int, early: int) -> Picture:
+    left, piece = divmod(cell, PIECES)
+    picture = blank(length * TILE, TILE)
+    for column, number in enumerate([left, *[piece] * length], -1):
+        picture.paste(tile_picture(theme, Tile(number // SIDES), number % SIDES), (column * TILE + early, 0))
+    return picture

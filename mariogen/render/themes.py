@@ -1,0 +1,53 @@
+"""The colours of a stage under a skin."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from PIL import ImageColor
+
+from mariogen.errors import InputError
+from mariogen.render.sheets import Palette, table
+from mariogen.vocabulary import Stage
+
+# Each skin pulls the scenery's colours towards its own shadow, midtone and highlight.
+# Sprites, blocks, pipes and cannons keep theirs, since questions name them.
+TONES = {
+    "default": None,
+    "dusk": ("#2a0c3a", "#d8604e", "#ffd9a0"),
+    "frost": ("#0c1440", "#6f94dc", "#ffffff"),
+    "moss": ("#101c08", "#7d9138", "#f6f4c0"),
+}
+SKINS = tuple(TONES)
+STRENGTH = 0.6
+LUMA = (0.3, 0.59, 0.11)
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    stage: Stage
+    ground: Palette
+    hill: Palette
+    stairs: Palette
+    backdrop: Palette
+
+
+@cache
+def theme_of(stage: Stage, skin: str) -> Theme:
+    if skin not in SKINS:
+        raise InputError(f"There is no skin named {skin!r}. The skins are {', '.join(SKINS)}.")
+    palettes = {
+        part: {str(digit): _toned(colour, skin) for digit, colour in enumerate(colours, 1)}
+        for part, colours in table("stages")[Stage(stage).token].items()
+    }
+    return Theme(Stage(stage), **palettes)
+
+
+def _toned(colour: str, skin: str) -> str:
+    tones = TONES[skin]
+    if tones is None:
+        return colour
+    rgb = np.array(ImageColor.getrgb(colour))
+    channels = zip(*map(ImageColor.getrgb, tones), strict=True)
+    tone = np.array([np.interp(rgb @ LUMA, (0, 128, 255), channel) for channel in channels])
+    return "#" + (rgb + STRENGTH * (tone - rgb)).round().astype(np.uint8).tobytes().hex()
