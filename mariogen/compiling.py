@@ -7,13 +7,33 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.registry import CPUDispatcher
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+class _Callee(CPUDispatcher):  # type: ignore[misc]
+    """Compiles once for all integers, where Numba would again for each constant, enum and width."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template(tuple(map(_widened, args)), kws)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.py_func(*args, **kwargs)
+
+
+def _widened(kind: Any) -> Any:
+    kind = numba.types.unliteral(kind)
+    integer = isinstance(kind, numba.types.Integer | numba.types.IntEnumMember)
+    return numba.int64 if integer and kind != numba.uint64 else kind
+
+
 def compiled(function: F) -> F:
-    """Compile a function that other compiled code calls."""
-    return cast(F, numba.njit(nogil=True)(function))
+    """Compile a function that other compiled code calls. Called from Python, it runs as Python."""
+    if numba.config.DISABLE_JIT:
+        return function
+    options = {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(F, _Callee(function, targetoptions=options))
 
 
 def entry_point(function: F) -> F:

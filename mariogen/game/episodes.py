@@ -1,0 +1,63 @@
+"""Playing a level from start to end, by an automatic player or by given keys."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mariogen.compiling import entry_point
+from mariogen.errors import InputError
+from mariogen.game.hero import DEATH_FRAMES
+from mariogen.game.level import Level
+from mariogen.game.player import NOBODY, choose_keys, gives_up, new_player
+from mariogen.game.recorder import Tape, blank_tape, cut, record
+from mariogen.game.rules import act, close_frame, is_over, open_frame, outcome
+from mariogen.game.styles import PLAYERS
+from mariogen.game.world import new_world
+from mariogen.records import Array, Recording
+from mariogen.vocabulary import FPS, Form, Outcome, Stage
+
+SPARE_FRAMES, FRAMES_PER_COLUMN = 20 * FPS, 12  # the time allowed: twice what play takes
+
+
+def play(level: Level, player: str, seed: int) -> Recording:
+    if player not in PLAYERS:
+        raise InputError(f"There is no player {player!r}; choose from {', '.join(PLAYERS)}.")
+    keys = np.zeros(SPARE_FRAMES + FRAMES_PER_COLUMN * level.columns, np.uint8)
+    return advance(new_world(level, seed), new_player(player, seed), keys, level.stage, level.tiles)
+
+
+def replay(level: Level, seed: int, keys: ArrayLike, form: Form = Form.NONE) -> Recording:
+    """Play one frame for each of the keys, or fewer if the episode ends. Without a form, the seed picks it."""
+    return advance(new_world(level, seed, form), NOBODY, np.array(keys, np.uint8), level.stage, level.tiles)
+
+
+def advance(worlds: Array, players: Array, keys: Array, stage: Stage, tiles: Array) -> Recording:
+    """Play the world on, in place. A player, if there is one, overrides the keys."""
+    tape = blank_tape(len(keys))
+    return cut(tape, stage, tiles, Outcome(_run(worlds, players, keys, *tape)))
+
+
+@entry_point
+def _run(
+    worlds: Array,
+    players: Array,
+    script: Array,
+    frames: Array,
+    sprites: Array,
+    events: Array,
+    changes: Array,
+    counts: Array,
+) -> int:
+    world, tape = worlds[0], Tape(frames, sprites, events, changes, counts)
+    automatic = len(players) > 0
+    for time in range(len(script)):
+        if is_over(world):
+            break
+        # A player stops early enough that a death is never cut short.
+        out_of_time = time >= len(script) - DEATH_FRAMES
+        if automatic and not world.mario.dead and (out_of_time or gives_up(players[0], world)):
+            break
+        open_frame(world)
+        act(world, choose_keys(players[0], world) if automatic else script[time])
+        close_frame(world)
+        record(world, tape)
+    return outcome(world)

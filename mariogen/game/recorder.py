@@ -1,0 +1,144 @@
+"""Writing each frame down: its scene, its events, and how long each event goes on showing."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mariogen.compiling import compiled
+from mariogen.game.layout import duplicate, layout, overwrite
+from mariogen.game.sight import in_view, near_screen, screen_x, screen_y
+from mariogen.game.species import HEIGHTS
+from mariogen.game.world import MAX_BODIES, MAX_CHANGES, MAX_EVENTS, NO_EVENT, Body, Role, World
+from mariogen.records import (
+    BEHIND_TILES,
+    CHANGE,
+    EVENT,
+    FACING_LEFT,
+    FLASHING,
+    FRAME,
+    SPRITE,
+    TILE,
+    Array,
+    Look,
+    Recording,
+    Scenes,
+)
+from mariogen.vocabulary import Form, Outcome, Stage
+
+MAX_TRACE = 48
+
+
+class Counts:
+    """How much of each array of a tape is written."""
+
+    frames: int
+    sprites: int
+    events: int
+    changes: int
+
+
+COUNTS = layout(Counts)
+
+
+class Tape(NamedTuple):
+    frames: Array
+    sprites: Array
+    events: Array
+    changes: Array
+    counts: Array  # one COUNTS
+
+
+def blank_tape(frames: int) -> Tape:
+    """Room for so many frames, however crowded. Memory that isn't written to costs nothing."""
+    return Tape(
+        np.empty(frames, FRAME),
+        np.empty(frames * (MAX_BODIES + 1), SPRITE),
+        np.empty(frames * MAX_EVENTS, EVENT),
+        np.empty(frames * MAX_CHANGES, CHANGE),
+        np.zeros(1, COUNTS),
+    )
+
+
+def cut(tape: Tape, stage: Stage, tiles: Array, outcome: Outcome) -> Recording:
+    """The written part of a tape, holding on to none of the rest."""
+    arrays = tape.frames, tape.sprites, tape.events, tape.changes
+    frames, sprites, events, changes = (
+        duplicate(array[:count]) for array, count in zip(arrays, tape.counts.item(), strict=True)
+    )
+    return Recording(events, Scenes(stage, tiles, frames, sprites, changes), outcome)
+
+
+@compiled
+def record(world: World, tape: Tape) -> None:
+    """Add the frame just played. Frames and events are numbered from the start of the tape."""
+    counts = tape.counts[0]
+    earlier_events = world.first_event - counts.events
+    _record_log(world, counts, tape.events, tape.changes, earlier_events)
+    _extend_traces(world, tape.events, earlier_events)
+    frame = tape.frames[counts.frames]
+    frame.camera = world.camera
+    frame.keys = world.mario.keys
+    frame.sprites = _record_sprites(world, counts, tape.sprites)
+    counts.frames += 1
+
+
+@compiled
+def _record_log(world: World, counts: Counts, events: Array, changes: Array, earlier_events: int) -> None:
+    for index in range(world.event_count):
+        event = events[counts.events]
+        overwrite(event, world.events[index])
+        event.frame = counts.frames
+        event.cause = max(event.cause - earlier_events, NO_EVENT)
+        counts.events += 1
+    for index in range(world.change_count):
+        change = changes[counts.changes]
+        overwrite(change, world.changes[index])
+        change.frame = counts.frames
+        counts.changes += 1
+
+
+@compiled
+def _extend_traces(world: World, events: Array, earlier_events: int) -> None:
+    for slot in range(world.population + 1):
+        body = world.bodies[slot] if slot < world.population else world.hero
+        if body.event >= earlier_events:
+            event = events[body.event - earlier_events]
+            if event.trace < MAX_TRACE and in_view(world, body):
+                event.trace += 1
+            else:
+                body.event = NO_EVENT
+
+
+@compiled
+def _record_sprites(world: World, counts: Counts, sprites: Array) -> int:
+    """Back to front: the living, Mario, then the marks, which nothing may hide."""
+    first = counts.sprites
+    _record_layer(world, counts, sprites, False)
+    _record_sprite(world, counts, sprites, world.hero)
+    hero = sprites[counts.sprites - 1]
+    hero.look = Look.SMALL_HERO.value + world.mario.form - Form.SMALL.value
+    hero.flags |= FLASHING if world.mario.flashing else 0
+    _record_layer(world, counts, sprites, True)
+    return counts.sprites - first
+
+
+@compiled
+def _record_layer(world: World, counts: Counts, sprites: Array, marks: bool) -> None:
+    for slot in range(world.population):
+        body = world.bodies[slot]
+        buried = body.sheltered and body.y - HEIGHTS[body.look] == body.home_y
+        if (body.role == Role.MARK) == marks and near_screen(world, body, 2 * TILE) and not buried:
+            _record_sprite(world, counts, sprites, body)
+
+
+@compiled
+def _record_sprite(world: World, counts: Counts, sprites: Array, body: Body) -> None:
+    sprite = sprites[counts.sprites]
+    sprite.object = body.object
+    sprite.look = body.look
+    sprite.pose = body.pose
+    sprite.age = body.age % 256
+    sprite.flags = (FACING_LEFT if body.facing < 0 else 0) | (BEHIND_TILES if body.sheltered else 0)
+    sprite.x = screen_x(world, body.x)
+    sprite.y = screen_y(body.y)
+    counts.sprites += 1

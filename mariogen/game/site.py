@@ -1,0 +1,96 @@
+"""A level under construction, and the few ways of adding to it. It grows from left to right."""
+
+from typing import Annotated
+
+from mariogen.compiling import compiled
+from mariogen.game.dice import Dice, chance, roll
+from mariogen.game.layout import layout
+from mariogen.game.level import CREATURE, TILE_TYPE, Creature
+from mariogen.records import ROWS, TILE, Array, Look, Tile
+
+SITE_COLUMNS = 256
+
+
+class Site:
+    dice: Dice
+    difficulty: int  # in percent
+    column: int  # the first that is not yet built
+    floor: int  # the top row of the ground
+    last_look: int
+    creature_count: int
+    tiles: Annotated[Array, TILE_TYPE, (ROWS, SITE_COLUMNS)]
+    creatures: Annotated[list[Creature], CREATURE, SITE_COLUMNS]
+
+
+SITE = layout(Site)
+
+
+@compiled
+def fill(site: Site, left: int, width: int, top: int, height: int, tile: int) -> None:
+    for row in range(top, top + height):
+        for column in range(left, left + width):
+            site.tiles[row, column] = tile
+
+
+@compiled
+def lay_ground(site: Site, width: int) -> int:
+    """Add so many columns of ground, and return the first."""
+    fill(site, site.column, width, site.floor, ROWS - site.floor, Tile.GROUND)
+    site.column += width
+    return site.column - width
+
+
+@compiled
+def add_creature(site: Site, look: int, x: int, floor: int) -> None:
+    creature = site.creatures[site.creature_count]
+    creature.look = site.last_look = look
+    creature.x = x
+    creature.y = floor * TILE
+    site.creature_count += 1
+
+
+@compiled
+def add_enemy(site: Site, column: int, floor: int) -> None:
+    """Any that roams, but not the same as its neighbour."""
+    look = site.last_look
+    while look == site.last_look:
+        look = roll(site.dice, Look.GOOMBA, Look.PARA_SPIKY)
+    add_creature(site, look, column * TILE + TILE // 2, floor)
+
+
+@compiled
+def populate(site: Site, left: int, width: int, floor: int) -> None:
+    """Enemies walk to the left, so they start from the right, to be still up there when Mario comes."""
+    column = left + width - 1
+    while column >= left + min(2, width - 1):
+        if chance(site.dice, 35 + site.difficulty * 6 // 10):
+            add_enemy(site, column, floor)
+        column -= roll(site.dice, 2, 4)
+
+
+@compiled
+def scatter_coins(site: Site, left: int, width: int, row: int) -> None:
+    count = roll(site.dice, 1, min(width, 4))
+    first = left + roll(site.dice, 0, width - count)
+    for column in range(first, first + count):
+        if site.tiles[row, column] == Tile.EMPTY:
+            site.tiles[row, column] = Tile.COIN
+
+
+@compiled
+def hang_blocks(site: Site, left: int, width: int, row: int) -> None:
+    """A row of bricks, with prizes among them but never two side by side."""
+    for column in range(left, left + width):
+        prize = site.tiles[row, column - 1] <= Tile.BRICK and chance(site.dice, 60)
+        tile = roll(site.dice, Tile.COIN_BLOCK, Tile.FIRE_FLOWER_BLOCK) if prize else Tile.BRICK.value
+        site.tiles[row, column] = tile
+
+
+@compiled
+def decorate(site: Site, left: int, width: int, floor: int) -> None:
+    """Perhaps something to jump for, over a stretch of floor."""
+    if chance(site.dice, 35):
+        count = roll(site.dice, 1, 3)
+        hang_blocks(site, left + roll(site.dice, 1, max(width - count - 1, 1)), count, floor - 4)
+    elif chance(site.dice, 40):
+        scatter_coins(site, left, width, floor - roll(site.dice, 1, 4))
