@@ -11,7 +11,7 @@ from random import Random
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageColor, ImageDraw
 
 from mariogen.records import WIDTH, Array
 from mariogen.render.layers import Layer
@@ -43,14 +43,14 @@ def _fill(pen: Pen, colour: str, top: int, bottom: int) -> None:
     pen.rectangle((0, top, PERIOD + WIDTH, bottom), colour)
 
 
-def _fade(pen: Pen, colour: str, top: int, bottom: int) -> None:
-    """Into a colour from `top` to `bottom`, in stripes that thicken."""
-    for index, y in enumerate(range(top, bottom, 6)):
-        _fill(pen, colour, y, y + min(5, 30 * index // (bottom - top)))
+def _fade(pen: Pen, start: str, end: str, top: int, bottom: int, steps: int = 6) -> None:
+    colours = np.linspace(ImageColor.getrgb(start), ImageColor.getrgb(end), steps).round().astype(int)
+    for step, colour in enumerate(colours.tolist()):
+        pen.rectangle((0, top + (bottom - top) * step // steps, PERIOD + WIDTH, bottom), tuple(colour))
 
 
 def _sky(pen: Pen, shades: Palette) -> None:
-    _fade(pen, shades["2"], 52, 100)
+    _fade(pen, shades["1"], shades["2"], 16, 100, steps=8)
     for x, size in _scatter(5, seed=3):
         base, width = 26 + round(size * 977) % 44, 22 + round(16 * size)
         for along, radius in ((-0.7, 7), (-0.25, 13), (0.3, 10), (0.75, 6)):
@@ -84,13 +84,13 @@ def _far_forest(pen: Pen, shades: Palette) -> None:
 
 def _near_forest(pen: Pen, shades: Palette) -> None:
     _pines(pen, shades["5"], 28, 170, 212)
-    _fade(pen, shades["6"], 216, 240)
+    _fade(pen, shades["5"], shades["6"], 214, 240)
 
 
 def _spikes(pen: Pen, colour: str, count: int, root: int, reach: int) -> None:
     """Dripstones that grow from the row `root`: downwards, or upwards if `reach` is negative."""
     for x, size in _scatter(count, seed=root + count):
-        length, girth = round(reach * (0.3 + 0.7 * size)), 7 + round(7 * size)
+        length, girth = round(reach * (0.3 + 0.7 * size)), 5 + round(4 * size)
         side = [(girth + 6, 0), (girth, length // 8), (girth // 2, length // 2), (1, length)]
         pen.polygon([(x + dx, root + dy) for dx, dy in side + [(-dx, dy) for dx, dy in side[::-1]]], colour)
 
@@ -102,7 +102,7 @@ def _cave_roof(pen: Pen, shades: Palette) -> None:
 
 
 def _cavern(pen: Pen, shades: Palette) -> None:
-    for shade, count, reach in (("2", 9, 92), ("3", 12, 56), ("4", 20, 28)):
+    for shade, count, reach in (("2", 11, 92), ("3", 17, 56), ("4", 27, 28)):
         _spikes(pen, shades[shade], count, 58, reach)
         _spikes(pen, shades[shade], count, 178, -reach)
     _fill(pen, shades["4"], 56, 58)
@@ -110,9 +110,8 @@ def _cavern(pen: Pen, shades: Palette) -> None:
 
 
 def _cave_floor(pen: Pen, shades: Palette) -> None:
-    _spikes(pen, shades["5"], 16, 216, -35)
-    _fill(pen, shades["5"], 216, 240)
-    _fade(pen, shades["6"], 216, 240)
+    _spikes(pen, shades["5"], 22, 214, -33)
+    _fade(pen, shades["5"], shades["6"], 214, 240)
 
 
 def _vaults(pen: Pen, shades: Palette) -> None:
@@ -136,8 +135,7 @@ def _window(pen: Pen, shades: Palette, x: int) -> None:
     for shade, inset in (("4", 0), ("5", 3), ("2", 5)):
         box = (x - 21 + inset, 60 + inset, x + 21 - inset, 160 - inset)
         pen.rounded_rectangle(box, 20 - inset, shades[shade], corners=(True, True, False, False))
-    for index, y in enumerate(range(114, 154, 6)):
-        pen.rectangle((x - 16, y, x + 16, y + min(index, 5)), shades["1"])
+    pen.rectangle((x - 16, 124, x + 16, 155), shades["1"])
     pen.rectangle((x - 1, 64, x + 1, 156), shades["5"])
     for y in (92, 124):
         pen.line((x - 16, y, x + 16, y), shades["5"], 2)
@@ -154,7 +152,7 @@ def _arcade(pen: Pen, shades: Palette) -> None:
     _fill(pen, shades["4"], 182, 240)
     for x, _ in _scatter(15, seed=0, jitter=0):
         pen.rounded_rectangle((x + 5, 190, x + 26, 260), 10, shades["5"])
-    _fade(pen, shades["6"], 216, 240)
+    _fade(pen, shades["5"], shades["6"], 214, 240)
 
 
 BANDS = {

@@ -14,7 +14,7 @@ from mariogen.render.themes import theme_of
 def draw(
     scenes: Scenes, begin: int, end: int, step: int = 1, *, half: bool = False, skin: str = "default"
 ) -> Array:
-    """The frames `range(begin, end, step)` as uint8 RGB: [T, 240, 320, 3], or [T, 120, 160, 3] at half size."""
+    """The frames `range(begin, end, step)` as uint8 RGB [T, 240, 320, 3]; `half` halves both sides."""
     if not 0 <= begin <= end <= len(scenes.frames):
         raise InputError(
             f"Frames {begin} to {end} are not a range within the episode's {len(scenes.frames)}."

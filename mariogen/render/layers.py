@@ -1,6 +1,5 @@
 """Puts pictures on frames with pygame. Each picture is painted and converted once, when first needed."""
 
-import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice, repeat
@@ -9,11 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mariogen.records import HEIGHT, WIDTH, Array
+from mariogen.render.quiet import pygame
 from mariogen.render.sheets import Picture
-
-os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-
-import pygame
 
 TRANSPARENT = (255, 0, 255)
 
@@ -44,7 +40,7 @@ def compose(layers: Sequence[Layer], length: int, half: bool) -> Array:
     film = pygame.image.frombuffer(frames.data, (width, height * length), "RGB")
     queues = [(_blits(layer, half), np.bincount(layer.frame, minlength=length).tolist()) for layer in layers]
     for frame in range(length):
-        film.set_clip(0, frame * height, width, height)
+        film.set_clip((0, frame * height, width, height))
         for blits, counts in queues:
             if counts[frame]:
                 film.fblits(islice(blits, counts[frame]))

@@ -43,9 +43,11 @@ class Sketch:
     def shape(self, letter: str, *points: tuple[float, float]) -> None:
         self._pen.polygon([(ANCHOR_X + round(x), ANCHOR_Y + round(y)) for x, y in points], _ink(letter))
 
-    def star(self, letter: str, rays: int, outer: float, inner: float, turn: float = 0) -> None:
+    def star(
+        self, letter: str, rays: int, outer: float, inner: float, turn: float = 0, y: float = MIDDLE
+    ) -> None:
         corners = zip(_around(2 * rays, turn), (outer, inner) * rays, strict=True)
-        self.shape(letter, *((x * radius, MIDDLE + y * radius) for (x, y), radius in corners))
+        self.shape(letter, *((across * radius, y + down * radius) for (across, down), radius in corners))
 
     def finished(self) -> Picture:
         return outlined(self._cel).crop((1, 1, CEL + 1, CEL + 1))
@@ -122,10 +124,12 @@ def hurt_burst(progress: float) -> Picture:
 def pit_splash(progress: float) -> Picture:
     sketch = Sketch()
     for lean in (-1, 1, 0):
-        x, top = lean * (6 + 4 * progress), -11 - 8 * progress + 4 * abs(lean)
-        sketch.shape("P", (3 * lean - 3, 0), (x - 1, top), (x + 1, top), (3 * lean + 3, 0))
-        sketch.disc("p", x, top, 3)
-        sketch.disc("w", x - 1, top - 1, 1)
+        x, top = lean * (7 + 3 * progress), -12 - 5 * progress + 4 * abs(lean)
+        sketch.shape("l", (2 * lean - 2, 0), (x - 1, top + 2), (x, top + 2), (2 * lean + 1, 0))
+        sketch.disc("w", x, top + 2, 2)
+        sketch.disc("w", x + lean, top - 2 - 3 * progress, 2)
+    for x in (-6, 0, 6):
+        sketch.disc("w", x, -1, 4)
     return sketch.finished()
 
 
@@ -172,19 +176,18 @@ def eaten(look: Look, progress: float) -> Picture:
 def bumped(look: Look, progress: float) -> Picture:
     lift = 1 + 5 * (1 - progress)
     flash = Sketch()
-    for x, length in ((-1, 3), (0, 5), (1, 3)):
-        tip = (x * (9 + 3 * progress), length)
-        flash.shape("w", (5 * x - 3, -lift), tip, (5 * x + 2, -lift))
+    flash.star("w", 10, 13 - 2 * progress, 6, y=-lift - 2)
+    flash.star("y", 10, 9 - 2 * progress, 4, y=-lift - 2)
     return stand(flash.finished(), outlined(figure(look), "w"), 0, 1 - lift)
 
 
 def broken(look: Look, progress: float) -> Picture:
     cel, block = blank(), figure(look)
     for left, top in ((0, 0), (8, 0), (0, 8), (8, 8)):
-        chip = block.crop((left + 1, top + 1, left + 7, top + 7)).rotate(20 + 140 * progress, expand=True)
+        chip = block.crop((left, top, left + 7, top + 7)).rotate(15 + 60 * progress, expand=True)
         side, upper = (1 if left else -1), (-1 if top else 1)
         fall = 10 * progress**2 - (7 + 4 * upper) * progress
-        centre(cel, outlined(chip), side * (5 + 5 * progress), MIDDLE - 5 * upper + fall)
+        centre(cel, outlined(outlined(chip), "c"), side * (6 + 4 * progress), MIDDLE - 5 * upper + fall)
     return cel
 
 

@@ -15,7 +15,7 @@ CYCLE = 4 * BEAT  # every looping animation repeats within this many frames
 
 
 def sprite_layers(scenes: Scenes, shown: Array) -> tuple[Layer, Layer]:
-    """Those behind the tiles and those in front. Marks come last, since the hero often stands on their spot."""
+    """Those behind the tiles and those in front. Marks come last, or the hero would often cover them."""
     sprites, frame = _sprites_of(scenes, shown)
     is_mark = (sprites["pose"] >= Pose.STOMPED) | (sprites["look"] >= Look.JUMP_DUST)
     age = np.where(

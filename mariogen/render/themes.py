@@ -14,12 +14,12 @@ from mariogen.vocabulary import Stage
 # Sprites, blocks, pipes and cannons keep theirs, since questions name them.
 TONES = {
     "default": None,
-    "dusk": ("#2a0c3a", "#d8604e", "#ffd9a0"),
+    "dusk": ("#240a44", "#c8566a", "#ffc880"),
     "frost": ("#0c1440", "#6f94dc", "#ffffff"),
     "moss": ("#101c08", "#7d9138", "#f6f4c0"),
 }
 SKINS = tuple(TONES)
-STRENGTH = 0.6
+STRENGTH = 0.68
 LUMA = (0.3, 0.59, 0.11)
 
 
@@ -50,4 +50,4 @@ def _toned(colour: str, skin: str) -> str:
     rgb = np.array(ImageColor.getrgb(colour))
     channels = zip(*map(ImageColor.getrgb, tones), strict=True)
     tone = np.array([np.interp(rgb @ LUMA, (0, 128, 255), channel) for channel in channels])
-    return "#" + (rgb + STRENGTH * (tone - rgb)).round().astype(np.uint8).tobytes().hex()
+    return "#{:02x}{:02x}{:02x}".format(*(rgb + STRENGTH * (tone - rgb)).round().astype(int))

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from PIL import ImageDraw
+from PIL import Image, ImageDraw
 
 from mariogen.records import TILE, Look, Tile
 from mariogen.render.figures import figure
@@ -19,6 +19,7 @@ PIPES = (Tile.PIPE_LEFT, Tile.PIPE_RIGHT, Tile.PIPE_NARROW)
 # The tiles of a family join up, and these are the sides on which it shows where they end.
 FAMILIES = {
     (Tile.GROUND,): TOP | BOTTOM | LEFT | RIGHT,
+    (Tile.STAIRS,): TOP | BOTTOM | LEFT | RIGHT,
     HILLS: TOP | LEFT | RIGHT,
     PIPES: TOP,
     (Tile.GOAL,): TOP,
@@ -31,41 +32,34 @@ def tile_picture(theme: Theme, tile: Tile, exposed: int) -> Picture:
         return blank(TILE, TILE)
     if tile == Tile.GROUND:
         stage = theme.stage.token
-        return _land(f"{stage}_ground", f"{stage}_cap" if exposed & TOP else None, theme.ground, exposed)
+        return _land(f"{stage}_ground", f"{stage}_cap" if exposed & TOP else None, theme.ground, exposed, 2)
     if tile in HILLS:
-        return _land("hill", "hill_cap" if tile == Tile.HILL_TOP else None, theme.hill, exposed)
+        return _land("hill", "hill_cap" if tile == Tile.HILL_TOP else None, theme.hill, exposed, 6)
     if tile == Tile.STAIRS:
-        return coloured("stairs", theme.stairs)
+        return _land("stairs", None, theme.stairs, exposed, 1)
     if tile == Tile.COIN:
         return figure(Look.COIN).crop((-1, 0, LAST, TILE))
     name = tile.name.lower() + ("_top" if exposed & TOP else "")
     return stacked(*[art(name)] * (TILE // len(grids()[name])))
 
 
-def _land(body: str, cap: str | None, palette: Palette, exposed: int) -> Picture:
-    picture = coloured(body, palette)
-    pen = ImageDraw.Draw(picture)
-    for side, shade in ((LEFT, "1"), (RIGHT, "3"), (BOTTOM, "4")):
+def _land(body: str, cap: str | None, palette: Palette, exposed: int, rounding: int) -> Picture:
+    """Lit from the left, with an outline along its exposed sides."""
+    texture = coloured(body, palette)
+    for side, shade, columns in ((LEFT, "1", (0, 2)), (RIGHT, "3", (TILE - 3, TILE))):
         if exposed & side:
-            pen.line(_edge(side, inset=1), palette[shade])
+            texture.paste(palette[shade], (columns[0], 0, columns[1], TILE))
     if cap:
-        picture.alpha_composite(coloured(cap, palette))
-    for side in (TOP, BOTTOM, LEFT, RIGHT):
-        if exposed & side:
-            pen.line(_edge(side, inset=0), colour("k"))
-    _round_corners(picture, exposed)
+        texture.alpha_composite(coloured(cap, palette))
+    picture = blank(TILE, TILE)
+    picture.paste(colour("k"), mask=_silhouette(exposed, rounding, inset=0))
+    picture.paste(texture, mask=_silhouette(exposed, rounding, inset=1))
     return picture
 
 
-def _edge(side: int, inset: int) -> tuple[int, int, int, int]:
-    at = inset if side in (TOP, LEFT) else LAST - inset
-    return (0, at, LAST, at) if side in (TOP, BOTTOM) else (at, 0, at, LAST)
-
-
-def _round_corners(picture: Picture, exposed: int) -> None:
-    pen = ImageDraw.Draw(picture)
-    for across, x, inward in ((LEFT, 0, 1), (RIGHT, LAST, -1)):
-        for down, y, downward in ((TOP, 0, 1), (BOTTOM, LAST, -1)):
-            if exposed & across and exposed & down:
-                pen.point([(x, y), (x + inward, y), (x, y + downward)], (0, 0, 0, 0))
-                pen.point((x + inward, y + downward), colour("k"))
+def _silhouette(exposed: int, rounding: int, inset: int) -> Image.Image:
+    """A rounded box that runs off the tile on the sides where the land goes on."""
+    left, top, right, bottom = (inset if exposed & side else -TILE for side in (LEFT, TOP, RIGHT, BOTTOM))
+    mask = Image.new("1", (TILE, TILE))
+    ImageDraw.Draw(mask).rounded_rectangle((left, top, LAST - right, LAST - bottom), rounding - inset, 1)
+    return mask
