@@ -9,7 +9,7 @@ from mariogen.game.world import NO_EVENT, Body, Role, World, touching
 from mariogen.records import Look, Pose
 from mariogen.vocabulary import Action, Form, Means
 
-BOUNCE_SPEED = 168
+BOUNCE_SPEED = 144
 
 
 @compiled

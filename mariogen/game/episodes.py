@@ -26,7 +26,7 @@ def play(level: Level, player: str, seed: int) -> Recording:
 
 
 def replay(level: Level, seed: int, keys: ArrayLike, form: Form = Form.NONE) -> Recording:
-    """Play one frame for each of the keys, or fewer if the episode ends. Without a form, the seed picks it."""
+    """Play one frame for each of the keys, or fewer if the episode ends. The seed picks a missing form."""
     return advance(new_world(level, seed, form), NOBODY, np.array(keys, np.uint8), level.stage, level.tiles)
 
 

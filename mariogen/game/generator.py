@@ -7,6 +7,8 @@ from mariogen.errors import InputError
 from mariogen.game.dice import LEVEL_STREAM, chance, noise, roll
 from mariogen.game.level import Level
 from mariogen.game.site import (
+    ANY_ENEMY,
+    SHELL_LESS,
     SITE,
     Site,
     add_creature,
@@ -25,20 +27,20 @@ DEFAULT_DIFFICULTY = 0.5
 
 START_COLUMN, START_FLOOR = 3, 14
 HIGHEST_FLOOR, LOWEST_FLOOR = 12, 14
-SHORTEST, LONGEST = 150, 210  # columns, before the last piece and the goal
+SHORTEST, LONGEST = 170, 230  # columns, before the last piece and the goal
 RUN_OUT = 6  # columns from the goal to the end
 POLE_HEIGHT = 7
 
 MEADOW, LULL, ALLEY, HILLS, GALLERY, BRIDGE, TERRACE, PIPES, CANNONS, PIT, SLOPE = range(11)
 _SHARES = {
-    MEADOW: 1,
+    MEADOW: 3,
     LULL: 2,
-    ALLEY: 3,
+    ALLEY: 5,
     HILLS: 4,
     GALLERY: 3,
     BRIDGE: 2,
     TERRACE: 3,
-    PIPES: 6,
+    PIPES: 4,
     CANNONS: 4,
     PIT: 2,
     SLOPE: 2,
@@ -85,8 +87,10 @@ def _build(sites: Array, seed: int, difficulty: int) -> tuple[int, int, int]:
 
 @compiled
 def _add_piece(site: Site, piece: int) -> None:
-    if piece == MEADOW or piece == LULL:
-        _meadow(site, piece == MEADOW)
+    if piece == MEADOW:
+        _meadow(site, True)
+    elif piece == LULL:
+        _meadow(site, False)
     elif piece == ALLEY:
         _alley(site)
     elif piece == HILLS:
@@ -119,17 +123,17 @@ def _meadow(site: Site, inhabited: bool) -> None:
 @compiled
 def _alley(site: Site) -> None:
     """A koopa, and a line of others for its shell, on any sort of floor."""
-    width = roll(site.dice, 12, 15)
+    width = roll(site.dice, 14, 16)
     left = lay_ground(site, width + 1) + 1
     floor = site.floor
     if chance(site.dice, 60):
         floor -= 1
         paving = roll(site.dice, 0, 2)
         fill(site, left, width, floor, 1, (Tile.HILL_TOP, Tile.STAIRS, Tile.BRICK)[paving])
-    koopa = Look.RED_KOOPA if chance(site.dice, 50) else Look.GREEN_KOOPA
-    add_creature(site, koopa, (left + 4) * TILE, floor)
-    populate(site, left + 6, width - 6, floor)
-    if chance(site.dice, 40):
+    add_creature(site, roll(site.dice, Look.GREEN_KOOPA, Look.RED_PARA_KOOPA), (left + 3) * TILE, floor)
+    for index in range(roll(site.dice, 2, 4)):
+        add_enemy(site, left + width - 1 - index * 3 // 2, floor, SHELL_LESS)
+    if chance(site.dice, 35):
         _pipe(site, site.floor - floor, True)
 
 
@@ -186,7 +190,7 @@ def _terrace(site: Site) -> None:
     top_left = left + 2 * (height - 1)
     populate(site, top_left, width, site.floor - height)
     decorate(site, top_left, width, site.floor - height)
-    if chance(site.dice, 40):
+    if chance(site.dice, 30):
         site.column -= 1
         _pipe(site, height, True)
 
@@ -200,7 +204,7 @@ def _pipes(site: Site) -> None:
     for index in range(count):
         _pipe(site, height, planted and index == count - 1)
     if not planted:
-        add_enemy(site, site.column - 1, site.floor - height)
+        add_enemy(site, site.column - 1, site.floor - height, ANY_ENEMY)
     lay_ground(site, 2)
 
 

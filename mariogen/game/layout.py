@@ -35,7 +35,7 @@ def overwrite(record: T, source: T) -> None:
     np.asarray(record)[...] = source
 
 
-@overload(overwrite)  # type: ignore[untyped-decorator]
+@overload(overwrite)
 def _compiled_overwrite(record, source):  # type: ignore[no-untyped-def]
     return lambda record, source: _move_bytes(record, source)
 

@@ -2,7 +2,7 @@
 
 from mariogen.compiling import compiled
 from mariogen.game.hero import RUN_SPEED, WALK_SPEED
-from mariogen.game.species import CELL, PIXEL
+from mariogen.game.species import CELL, PIXEL, SPECIES
 from mariogen.game.styles import Style
 from mariogen.game.world import Role, World
 from mariogen.records import Pose
@@ -21,6 +21,8 @@ def worth_of_events(style: Style, dream: World, time: int, avoidable: bool) -> i
     for index in range(dream.event_count):
         event = dream.events[index]
         worth = _worth(style, event.action, event.target, event.means)
+        if not dream.hero.grounded and (event.action == Action.KICK or event.action == Action.HOLD):
+            worth //= 3  # from the ground he can aim
         total += worth // 4 if avoidable and worth < 0 else worth
     return total * (FADING - time) // FADING
 
@@ -30,10 +32,7 @@ def _worth(style: Style, action: int, target: int, means: int) -> int:
     if action == Action.JUMP:
         return -JUMP
     if action == Action.KILL:
-        worth = (
-            style.stomp if means == Means.STOMP else style.burn if means == Means.FIREBALL else style.knock
-        )
-        return 2 * worth if target == Target.PLANT or target == Target.BULLET else worth
+        return _worth_of_kill(style, target, means)
     if action == Action.SHOOT:
         return style.shoot - SHOT
     if action == Action.HIT or action == Action.BREAK:
@@ -44,9 +43,21 @@ def _worth(style: Style, action: int, target: int, means: int) -> int:
         return style.kick
     if action == Action.HOLD:
         return style.hold
+    if action == Action.THROW:
+        return -style.knock // 4  # a shell is wasted unless it kills
     if action == Action.HURT:
         return -HURT
     return -DEATH if action == Action.DIE else 0
+
+
+@compiled
+def _worth_of_kill(style: Style, target: int, means: int) -> int:
+    if means == Means.SHELL:
+        return style.knock
+    if SPECIES[target].shell:  # a koopa is wanted for its shell, which fire would waste
+        return style.stomp + style.kick // 4 if means == Means.STOMP else style.burn // 4
+    worth = style.stomp if means == Means.STOMP else style.burn
+    return 3 * worth if target == Target.PLANT else worth
 
 
 @compiled
@@ -66,7 +77,7 @@ def _lure(style: Style, dream: World) -> int:
     for slot in range(dream.population):
         body = dream.bodies[slot]
         if body.role == Role.ITEM or (body.role == Role.SHELL and body.pose == Pose.STILL):
-            worth = style.power_up if body.role == Role.ITEM else style.kick
-            distance = (abs(body.x - dream.hero.x) + abs(body.y - dream.hero.y) // 2) // PIXEL
-            strongest = max(strongest, worth * 2 // 3 * (LURE_RANGE - distance) // LURE_RANGE)
+            worth, x = (style.power_up, body.x) if body.role == Role.ITEM else (style.kick, body.x - CELL)
+            distance = (abs(x - dream.hero.x) + abs(body.y - dream.hero.y) // 2) // PIXEL
+            strongest = max(strongest, worth * 3 // 4 * (LURE_RANGE - distance) // LURE_RANGE)
     return strongest

@@ -19,6 +19,7 @@ from mariogen.records import ROWS, Array
 from mariogen.vocabulary import FPS
 
 HORIZON, LONGEST_MOVE = 18, 72  # frames that he looks ahead, at least and at most
+AFTERMATH = 8  # and past the end of a move, to see what a shot or a shell does
 SIGHT_BEHIND, SIGHT_AHEAD = 5 * CELL, 12 * CELL
 TROUBLE, IDEAS_IN_TROUBLE = -70, 48  # while the best move is worth less, he thinks on
 LOST_AFTER, GIVES_UP_AFTER = 3 * FPS, 14 * FPS  # frames without getting further
@@ -127,7 +128,7 @@ def _try_out(player: Player, move: Move, lost: bool) -> tuple[int, int]:
     start = hero.x
     worth = time = standing = 0
     length = LONGEST_MOVE
-    while time < max(HORIZON, min(length + SETTLED, LONGEST_MOVE)):
+    while time < max(HORIZON, min(length + AFTERMATH, LONGEST_MOVE)):
         act(dream, keys_of(move, time))
         time += 1
         worth += worth_of_events(player.style, dream, time, time > length)

@@ -20,6 +20,14 @@ RULES = 1  # raise it with any change to what a seed plays: rules, players or ge
 
 LEAD = 128  # how far Mario gets from the screen's left edge before it scrolls, in pixels
 FORGET_MARGIN = 5 * TILE
+STARTING_FORMS = (
+    Form.SMALL,
+    Form.SMALL,
+    Form.SUPER,
+    Form.SUPER,
+    Form.SUPER,
+    Form.FIRE,
+)  # play drifts to fire
 
 
 @compiled
@@ -70,7 +78,7 @@ def is_over(world: World) -> bool:
 def _enter(world: World) -> None:
     world.seed = noise(world.seed, WORLD_STREAM)
     if world.mario.form == Form.NONE:
-        world.mario.form = Form.SMALL.value + noise(world.seed, 0) % 3
+        world.mario.form = STARTING_FORMS[noise(world.seed, 0) % len(STARTING_FORMS)]
     hero = world.hero
     hero.look = Look.SMALL_HERO
     hero.facing = 1

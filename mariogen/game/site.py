@@ -2,13 +2,19 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from mariogen.compiling import compiled
 from mariogen.game.dice import Dice, chance, roll
 from mariogen.game.layout import layout
 from mariogen.game.level import CREATURE, TILE_TYPE, Creature
-from mariogen.records import ROWS, TILE, Array, Look, Tile
+from mariogen.game.species import ROAMERS, SPECIES
+from mariogen.records import ROWS, TILE, Array, Tile
 
 SITE_COLUMNS = 256
+
+ANY_ENEMY = np.array(ROAMERS, np.int64)
+SHELL_LESS = ANY_ENEMY[SPECIES["shell"][ANY_ENEMY] == 0]
 
 
 class Site:
@@ -50,11 +56,11 @@ def add_creature(site: Site, look: int, x: int, floor: int) -> None:
 
 
 @compiled
-def add_enemy(site: Site, column: int, floor: int) -> None:
-    """Any that roams, but not the same as its neighbour."""
+def add_enemy(site: Site, column: int, floor: int, looks: Array) -> None:
+    """One of these, but not the same as its neighbour."""
     look = site.last_look
     while look == site.last_look:
-        look = roll(site.dice, Look.GOOMBA, Look.PARA_SPIKY)
+        look = looks[roll(site.dice, 0, len(looks) - 1)]
     add_creature(site, look, column * TILE + TILE // 2, floor)
 
 
@@ -63,8 +69,8 @@ def populate(site: Site, left: int, width: int, floor: int) -> None:
     """Enemies walk to the left, so they start from the right, to be still up there when Mario comes."""
     column = left + width - 1
     while column >= left + min(2, width - 1):
-        if chance(site.dice, 35 + site.difficulty * 6 // 10):
-            add_enemy(site, column, floor)
+        if chance(site.dice, 50 + site.difficulty // 2):
+            add_enemy(site, column, floor, ANY_ENEMY)
         column -= roll(site.dice, 2, 4)
 
 
@@ -81,7 +87,7 @@ def scatter_coins(site: Site, left: int, width: int, row: int) -> None:
 def hang_blocks(site: Site, left: int, width: int, row: int) -> None:
     """A row of bricks, with prizes among them but never two side by side."""
     for column in range(left, left + width):
-        prize = site.tiles[row, column - 1] <= Tile.BRICK and chance(site.dice, 60)
+        prize = site.tiles[row, column - 1] <= Tile.BRICK and chance(site.dice, 70)
         tile = roll(site.dice, Tile.COIN_BLOCK, Tile.FIRE_FLOWER_BLOCK) if prize else Tile.BRICK.value
         site.tiles[row, column] = tile
 
@@ -89,8 +95,8 @@ def hang_blocks(site: Site, left: int, width: int, row: int) -> None:
 @compiled
 def decorate(site: Site, left: int, width: int, floor: int) -> None:
     """Perhaps something to jump for, over a stretch of floor."""
-    if chance(site.dice, 35):
+    if chance(site.dice, 45):
         count = roll(site.dice, 1, 3)
         hang_blocks(site, left + roll(site.dice, 1, max(width - count - 1, 1)), count, floor - 4)
-    elif chance(site.dice, 40):
+    elif chance(site.dice, 60):
         scatter_coins(site, left, width, floor - roll(site.dice, 1, 4))

@@ -23,11 +23,11 @@ class Style(NamedTuple):
 # fmt: off
 STYLES = {
     #                  runs   ideas lapses stomp burn shoot kick hold knock block coin power_up
-    "runner":    Style(True,   6,    3,     40,   50,   0,   60,  60,  80,   40,  20,  200),
-    "hunter":    Style(False, 12,   12,    110,  150,  20,  160, 120, 160,   70,  20,  300),
-    "collector": Style(False, 12,   12,     50,   70,  10,  120,  90, 100,  150,  60,  400),
-    "sheller":   Style(False, 12,   12,     70,   50,   0,  260, 300, 240,   70,  20,  300),
-    "clumsy":    Style(False,  8,   30,     80,   90,  30,  160, 140, 120,  100,  40,  300),
+    "runner":    Style(True,   8,    4,     30,   50,   0,  160, 240, 200,   70,  30,  240),
+    "hunter":    Style(False, 12,   16,     80,  130,  14,  300, 400, 300,  100,  30,  300),
+    "collector": Style(False, 12,   16,     30,   60,  10,  260, 340, 240,  180,  70,  400),
+    "sheller":   Style(False, 14,   14,     30,   40,   0,  400, 560, 400,  100,  30,  300),
+    "clumsy":    Style(False, 10,   30,     50,   80,  20,  280, 380, 260,  130,  50,  300),
 }
 # fmt: on
 

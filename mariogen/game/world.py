@@ -140,7 +140,7 @@ def strike_pose(body: Body, pose: int) -> None:
 
 @compiled
 def touching(one: Body, other: Body) -> bool:
-    return (
+    return bool(
         abs(one.x - other.x) < HALF_WIDTHS[one.look] + HALF_WIDTHS[other.look]
         and one.y > other.y - HEIGHTS[other.look]
         and other.y > one.y - HEIGHTS[one.look]
