@@ -5,7 +5,6 @@ Shades are the digits of the theme's backdrop, from 1, the farthest, to 6, the n
 """
 
 from collections.abc import Callable, Iterator
-from functools import cache
 from itertools import repeat
 from random import Random
 from typing import NamedTuple
@@ -175,17 +174,19 @@ BANDS = {
 }
 
 
-def backdrop_layer(camera: Array, theme: Theme) -> Layer:
+def backdrop_layer(camera: Array, theme: Theme, half: bool) -> Layer:
     bands = BANDS[theme.stage]
-    frame = np.repeat(np.arange(len(camera)), len(bands))
-    x = -(camera.astype(int)[:, None] // [band.slowness for band in bands] % PERIOD)
-    y = np.tile([band.top for band in bands], len(camera))
-    return Layer(_band, (repeat(theme), list(range(len(bands))) * len(camera)), frame, x.ravel(), y)
+    frame, index = np.divmod(np.arange(len(camera) * len(bands)), len(bands))
+    scrolled = camera[frame] // np.array([band.slowness for band in bands])[index] % PERIOD
+    # At half size, a band at an odd place would get blended ends, and all of it would be slow to draw.
+    cut = scrolled & half
+    top = np.array([band.top for band in bands])[index]
+    return Layer(_band, (repeat(theme), index.tolist(), cut.tolist()), frame, cut - scrolled, top)
 
 
-@cache
-def _band(theme: Theme, index: int) -> Picture:
+def _band(theme: Theme, index: int, cut: int) -> Picture:
+    """Without its first `cut` columns."""
     band = BANDS[theme.stage][index]
-    picture = Image.new("RGBA", (PERIOD + WIDTH, band.bottom), theme.backdrop[band.behind])
+    picture = Image.new("RGBA", (PERIOD + WIDTH + cut, band.bottom), theme.backdrop[band.behind])
     band.paint(ImageDraw.Draw(picture), theme.backdrop)
-    return picture.crop((0, band.top, *picture.size))
+    return picture.crop((cut, band.top, *picture.size))

@@ -54,17 +54,16 @@ GAITS = {
     Pose.KICKING: [("swing", "kick")],
     Pose.DYING: [("spread", "stride"), ("spread", "stand")],
 }
-BEAT = 2  # frames
 
 
-def figure(look: Look, pose: Pose = Pose.STILL, age: int = 0) -> Picture:
+def figure(look: Look, pose: Pose = Pose.STILL, beat: int = 0) -> Picture:
     """Outlined and facing right, with its feet on the bottom edge."""
     if look in HEROES:
         gait = GAITS.get(pose, GAITS[Pose.STILL])
-        return _hero(look, "head_dazed" if pose == Pose.DYING else "head", *gait[age // BEAT % len(gait)])
+        return _hero(look, "head_dazed" if pose == Pose.DYING else "head", *gait[beat % len(gait)])
     if look in BLOCKS:
         return art(look.name.lower())
-    return _creature(look, 0 if pose == Pose.STILL else age // (2 * BEAT) % len(FIGURES[look].frames))
+    return _creature(look, 0 if pose == Pose.STILL else beat // 2 % len(FIGURES[look].frames))
 
 
 def body(look: Look, frame: int = 0) -> Picture:

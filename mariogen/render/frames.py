@@ -24,7 +24,7 @@ def draw(
     theme, shown = theme_of(scenes.stage, skin), np.arange(begin, end, step)
     if begin == end:
         return compose([], 0, half)
-    backdrop = backdrop_layer(scenes.frames["camera"][shown], theme)
+    backdrop = backdrop_layer(scenes.frames["camera"][shown], theme, half)
     hills, tiles = terrain_layers(scenes, shown, theme, half)
     behind, in_front = sprite_layers(scenes, shown)
     return compose([backdrop, hills, behind, tiles, in_front], len(shown), half)

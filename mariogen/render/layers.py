@@ -6,6 +6,7 @@ from itertools import islice, repeat
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from mariogen.records import HEIGHT, WIDTH, Array
 from mariogen.render.quiet import pygame
@@ -74,13 +75,13 @@ def _half_stamp(paint: Callable[..., Picture], odd_x: int, odd_y: int, *argument
 def _stamp(picture: Picture) -> Stamp:
     """Cropped, and in the cheapest form that can show it: opaque, colour-keyed or blended."""
     left, top, right, bottom = picture.getbbox() or (0, 0, 1, 1)
-    pixels = np.array(picture.crop((left, top, right, bottom)))
-    size, alpha = (right - left, bottom - top), pixels[..., 3]
-    clear, solid = alpha == 0, alpha == 255
-    if not (clear | solid).all():
-        return Stamp(pygame.image.frombuffer(pixels.tobytes(), size, "RGBA"), left, top)
-    pixels[clear, :3] = TRANSPARENT
-    surface = pygame.image.frombuffer(pixels[..., :3].tobytes(), size, "RGB")
-    if clear.any():
+    picture = picture.crop((left, top, right, bottom))
+    alphas = {alpha for _, alpha in picture.getchannel("A").getcolors() or ()}
+    if alphas - {0, 255}:
+        return Stamp(pygame.image.frombuffer(picture.tobytes(), picture.size, "RGBA"), left, top)
+    keyed = Image.new("RGB", picture.size, TRANSPARENT)
+    keyed.paste(picture, mask=picture)
+    surface = pygame.image.frombuffer(keyed.tobytes(), picture.size, "RGB")
+    if 0 in alphas:
         surface.set_colorkey(TRANSPARENT)
     return Stamp(surface, left, top)

@@ -14,7 +14,6 @@ from mariogen.render.figures import BLOCKS, FIGURES, body, figure, winged
 from mariogen.render.pictures import (
     ANCHOR_X,
     ANCHOR_Y,
-    CEL,
     blank,
     centre,
     outlined,
@@ -50,7 +49,9 @@ class Sketch:
         self.shape(letter, *((across * radius, y + down * radius) for (across, down), radius in corners))
 
     def finished(self) -> Picture:
-        return outlined(self._cel).crop((1, 1, CEL + 1, CEL + 1))
+        left, top, *_ = self._cel.getbbox() or (0, 0)
+        self._cel.paste(outlined(trimmed(self._cel)), (left - 1, top - 1))
+        return self._cel
 
 
 def _ink(letter: str) -> str:
@@ -134,25 +135,35 @@ def pit_splash(progress: float) -> Picture:
 
 
 def stomped(look: Look, progress: float) -> Picture:
-    flat = outlined(resized(body(look), 22, 8 - 2 * progress))
-    rays = Sketch()
+    flat = outlined(resized(body(look), 22, 9 - 2 * progress))
+    corpse = winged(flat, None if FIGURES[look].wings is None else 0, frame=1)
+    return stand(_impact(progress).copy(), corpse)
+
+
+@cache
+def _impact(progress: float) -> Picture:
+    sketch = Sketch()
     for side in (-1, 1):
         x, y = side * (7 + 4 * progress), -12 - 5 * progress
-        rays.shape("w", (x, y), (x + 2 * side, y - 5), (x + 5 * side, y - 2))
-    return stand(rays.finished(), winged(flat, None if FIGURES[look].wings is None else 0, frame=1))
+        sketch.shape("w", (x, y), (x + 2 * side, y - 5), (x + 5 * side, y - 2))
+    return sketch.finished()
 
 
 def burnt(look: Look, progress: float) -> Picture:
     """The tall flames are behind it, so that it can still be told."""
-    cel, corpse, flicker = blank(), figure(look), round(6 * progress) % 2
-    height = body(look).height
+    cel, flicker = blank(), round(6 * progress) % 2
+    height = body(look).height + 8 + 7 * progress
     for x, share in ((-7, 0.75), (7, 0.75), (0, 1)):
-        flame = resized(art(f"flame_{flicker}"), 12, share * (height + 8 + 7 * progress))
-        stand(cel, outlined(flame), x)
-    stand(cel, corpse)
+        stand(cel, _flame(flicker, 12, round(share * height)), x)
+    stand(cel, figure(look))
     for x in (-6, 6):
-        stand(cel, outlined(resized(art(f"flame_{1 - flicker}"), 5, 5 + 3 * progress)), x, 1)
+        stand(cel, _flame(1 - flicker, 5, round(5 + 3 * progress)), x, 1)
     return cel
+
+
+@cache
+def _flame(frame: int, width: int, height: int) -> Picture:
+    return outlined(resized(art(f"flame_{frame}"), width, height))
 
 
 def knocked(look: Look, progress: float) -> Picture:
@@ -165,8 +176,8 @@ def knocked(look: Look, progress: float) -> Picture:
 
 def eaten(look: Look, progress: float) -> Picture:
     item = body(look)
-    scale, y = 1 - 0.25 * progress, MIDDLE - 4 - 8 * progress
-    glowing = outlined(outlined(outlined(resized(item, item.width * scale, item.height * scale)), "w"), "t")
+    scale, y = 0.9 - 0.2 * progress, MIDDLE - 6 - 6 * progress
+    glowing = outlined(outlined(resized(item, item.width * scale, item.height * scale)), "w")
     cel = centre(blank(), glowing, 0, y)
     for across, down in _around(4, 1 / 8):
         centre(cel, _part("sparkle"), across * (11 + 2 * progress), y + down * (11 + 2 * progress))

@@ -34,7 +34,15 @@ def terrain_layers(scenes: Scenes, shown: Array, theme: Theme, half: bool) -> tu
         return _runs(views, camera, theme, half)
 
     is_hill = (states == Tile.HILL_TOP) | (states == Tile.HILL_SIDE)
-    return layer(states * is_hill), layer(states * ~is_hill)
+    return layer(_hills(states, is_hill)), layer(states * ~is_hill)
+
+
+def _hills(states: Array, is_hill: Array) -> Array:
+    """Only the hills. Each goes on behind the coins, blocks and pipes that take the place of its side."""
+    depth = np.arange(1, ROWS + 1, dtype=np.uint8)[:, None]
+    ends_hill = (states == Tile.EMPTY) | (states == Tile.GROUND)
+    within = np.maximum.accumulate(depth * is_hill, axis=1) > np.maximum.accumulate(depth * ends_hill, axis=1)
+    return np.where(is_hill, states, within * np.uint8(Tile.HILL_SIDE))
 
 
 def _states(scenes: Scenes, shown: Array, columns: Array) -> tuple[Array, Array]:
