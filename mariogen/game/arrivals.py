@@ -22,7 +22,7 @@ def wake_creatures(world: World) -> None:
     while world.awake < world.creature_count and world.creatures[world.awake].x < world.camera + REACH:
         creature = world.creatures[world.awake]
         world.awake += 1
-        if creature.look and world.population < CROWD:
+        if creature.look and creature.x > world.camera - TILE and world.population < CROWD:
             _wake(world, creature, world.awake)
 
 

@@ -27,7 +27,7 @@ def log(world: World, action: int, target: int, about: Body, cause: int) -> int:
     event.cause = cause
     event.x = screen_x(world, about.x)
     event.y = screen_y(about.y - HEIGHTS[about.look] // 2)
-    event.trace = 0
+    event["trace"] = 0
     return world.first_event + world.event_count - 1
 
 

@@ -8,6 +8,7 @@ from mariogen.game.dice import LEVEL_STREAM, chance, noise, roll
 from mariogen.game.level import Level
 from mariogen.game.site import (
     ANY_ENEMY,
+    KOOPAS,
     SHELL_LESS,
     SITE,
     Site,
@@ -27,15 +28,15 @@ DEFAULT_DIFFICULTY = 0.5
 
 START_COLUMN, START_FLOOR = 3, 14
 HIGHEST_FLOOR, LOWEST_FLOOR = 12, 14
-SHORTEST, LONGEST = 170, 230  # columns, before the last piece and the goal
+SHORTEST, LONGEST = 180, 240  # columns, before the last piece and the goal
 RUN_OUT = 6  # columns from the goal to the end
 POLE_HEIGHT = 7
 
 MEADOW, LULL, ALLEY, HILLS, GALLERY, BRIDGE, TERRACE, PIPES, CANNONS, PIT, SLOPE = range(11)
 _SHARES = {
-    MEADOW: 3,
+    MEADOW: 2,
     LULL: 2,
-    ALLEY: 5,
+    ALLEY: 6,
     HILLS: 4,
     GALLERY: 3,
     BRIDGE: 2,
@@ -130,9 +131,9 @@ def _alley(site: Site) -> None:
         floor -= 1
         paving = roll(site.dice, 0, 2)
         fill(site, left, width, floor, 1, (Tile.HILL_TOP, Tile.STAIRS, Tile.BRICK)[paving])
-    add_creature(site, roll(site.dice, Look.GREEN_KOOPA, Look.RED_PARA_KOOPA), (left + 3) * TILE, floor)
+    add_enemy(site, left + 3, floor, KOOPAS)
     for index in range(roll(site.dice, 2, 4)):
-        add_enemy(site, left + width - 1 - index * 3 // 2, floor, SHELL_LESS)
+        add_enemy(site, left + width - 1 - index * 3 // 2, floor, SHELL_LESS if index else ANY_ENEMY)
     if chance(site.dice, 35):
         _pipe(site, site.floor - floor, True)
 

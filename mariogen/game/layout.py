@@ -13,9 +13,12 @@ T = TypeVar("T")
 
 
 def layout(kind: Any) -> np.dtype[Any]:
-    """The dtype of a class. An array field is `Annotated[..., element, shape]`."""
+    """The dtype of a class. An array field is `Annotated[..., element, shape]`.
+
+    Its fields are attributes in plain Python too, so the game also runs uncompiled, under a debugger.
+    """
     if isinstance(kind, np.dtype):
-        return kind
+        return np.dtype((np.record, kind)) if kind.names else kind
     if kind is int or kind is bool:
         return np.dtype(np.int64 if kind is int else np.bool_)
     if get_origin(kind) is Annotated:

@@ -35,16 +35,16 @@ def _worth(style: Style, action: int, target: int, means: int) -> int:
         return _worth_of_kill(style, target, means)
     if action == Action.SHOOT:
         return style.shoot - SHOT
-    if action == Action.HIT or action == Action.BREAK:
-        return style.block // 2 if target == Target.BRICK else style.block
+    if action == Action.HIT:
+        return style.block * 2 // 3 if target == Target.BRICK else style.block
+    if action == Action.BREAK:
+        return style.block // 2
     if action == Action.EAT:
         return style.coin if target == Target.COIN else style.power_up
     if action == Action.KICK:
         return style.kick
     if action == Action.HOLD:
         return style.hold
-    if action == Action.THROW:
-        return -style.knock // 4  # a shell is wasted unless it kills
     if action == Action.HURT:
         return -HURT
     return -DEATH if action == Action.DIE else 0
@@ -52,12 +52,12 @@ def _worth(style: Style, action: int, target: int, means: int) -> int:
 
 @compiled
 def _worth_of_kill(style: Style, target: int, means: int) -> int:
+    rarity = 3 if target == Target.PLANT else 2 if target == Target.BULLET else 1
     if means == Means.SHELL:
-        return style.knock
+        return rarity * style.knock
     if SPECIES[target].shell:  # a koopa is wanted for its shell, which fire would waste
         return style.stomp + style.kick // 4 if means == Means.STOMP else style.burn // 4
-    worth = style.stomp if means == Means.STOMP else style.burn
-    return 3 * worth if target == Target.PLANT else worth
+    return rarity * (style.stomp if means == Means.STOMP else style.burn)
 
 
 @compiled
@@ -67,7 +67,8 @@ def worth_of_position(style: Style, dream: World, gained: int, time: int, lost: 
     delay = DELAY * max(pace * time - gained, 0) // pace
     if lost:
         return -delay // 4 - CLIMB * dream.hero.y // CELL
-    return _lure(style, dream) - delay
+    shell_in_hand = style.knock // 4 if dream.mario.carrying else 0
+    return _lure(style, dream) + shell_in_hand - delay
 
 
 @compiled

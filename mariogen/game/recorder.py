@@ -1,4 +1,7 @@
-"""Writing each frame down: its scene, its events, and how long each event goes on showing."""
+"""Writing each frame down: its scene, its events, and how long each event goes on showing.
+
+`trace` and `flags` are reached by key, since outside Numba every NumPy scalar has attributes of those names.
+"""
 
 from typing import NamedTuple
 
@@ -38,6 +41,7 @@ class Counts:
 
 
 COUNTS = layout(Counts)
+_FRAME, _SPRITE, _EVENT, _CHANGE = map(layout, (FRAME, SPRITE, EVENT, CHANGE))
 
 
 class Tape(NamedTuple):
@@ -51,10 +55,10 @@ class Tape(NamedTuple):
 def blank_tape(frames: int) -> Tape:
     """Room for so many frames, however crowded. Memory that isn't written to costs nothing."""
     return Tape(
-        np.empty(frames, FRAME),
-        np.empty(frames * (MAX_BODIES + 1), SPRITE),
-        np.empty(frames * MAX_EVENTS, EVENT),
-        np.empty(frames * MAX_CHANGES, CHANGE),
+        np.empty(frames, _FRAME),
+        np.empty(frames * (MAX_BODIES + 1), _SPRITE),
+        np.empty(frames * MAX_EVENTS, _EVENT),
+        np.empty(frames * MAX_CHANGES, _CHANGE),
         np.zeros(1, COUNTS),
     )
 
@@ -103,8 +107,8 @@ def _extend_traces(world: World, events: Array, earlier_events: int) -> None:
         body = world.bodies[slot] if slot < world.population else world.hero
         if body.event >= earlier_events:
             event = events[body.event - earlier_events]
-            if event.trace < MAX_TRACE and in_view(world, body):
-                event.trace += 1
+            if event["trace"] < MAX_TRACE and in_view(world, body):
+                event["trace"] += 1
             else:
                 body.event = NO_EVENT
 
@@ -117,7 +121,7 @@ def _record_sprites(world: World, counts: Counts, sprites: Array) -> int:
     _record_sprite(world, counts, sprites, world.hero)
     hero = sprites[counts.sprites - 1]
     hero.look = Look.SMALL_HERO.value + world.mario.form - Form.SMALL.value
-    hero.flags |= FLASHING if world.mario.flashing else 0
+    hero["flags"] |= FLASHING if world.mario.flashing else 0
     _record_layer(world, counts, sprites, True)
     return counts.sprites - first
 
@@ -138,7 +142,7 @@ def _record_sprite(world: World, counts: Counts, sprites: Array, body: Body) -> 
     sprite.look = body.look
     sprite.pose = body.pose
     sprite.age = body.age % 256
-    sprite.flags = (FACING_LEFT if body.facing < 0 else 0) | (BEHIND_TILES if body.sheltered else 0)
+    sprite["flags"] = (FACING_LEFT if body.facing < 0 else 0) | (BEHIND_TILES if body.sheltered else 0)
     sprite.x = screen_x(world, body.x)
     sprite.y = screen_y(body.y)
     counts.sprites += 1

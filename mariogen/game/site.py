@@ -11,9 +11,10 @@ from mariogen.game.level import CREATURE, TILE_TYPE, Creature
 from mariogen.game.species import ROAMERS, SPECIES
 from mariogen.records import ROWS, TILE, Array, Tile
 
-SITE_COLUMNS = 256
+SITE_COLUMNS = 288  # room for the longest level and one piece more
 
 ANY_ENEMY = np.array(ROAMERS, np.int64)
+KOOPAS = ANY_ENEMY[SPECIES["shell"][ANY_ENEMY] != 0]
 SHELL_LESS = ANY_ENEMY[SPECIES["shell"][ANY_ENEMY] == 0]
 
 
@@ -87,7 +88,7 @@ def scatter_coins(site: Site, left: int, width: int, row: int) -> None:
 def hang_blocks(site: Site, left: int, width: int, row: int) -> None:
     """A row of bricks, with prizes among them but never two side by side."""
     for column in range(left, left + width):
-        prize = site.tiles[row, column - 1] <= Tile.BRICK and chance(site.dice, 70)
+        prize = site.tiles[row, column - 1] <= Tile.BRICK and chance(site.dice, 60)
         tile = roll(site.dice, Tile.COIN_BLOCK, Tile.FIRE_FLOWER_BLOCK) if prize else Tile.BRICK.value
         site.tiles[row, column] = tile
 
@@ -95,8 +96,8 @@ def hang_blocks(site: Site, left: int, width: int, row: int) -> None:
 @compiled
 def decorate(site: Site, left: int, width: int, floor: int) -> None:
     """Perhaps something to jump for, over a stretch of floor."""
-    if chance(site.dice, 45):
-        count = roll(site.dice, 1, 3)
+    if chance(site.dice, 55):
+        count = roll(site.dice, 2, 4)
         hang_blocks(site, left + roll(site.dice, 1, max(width - count - 1, 1)), count, floor - 4)
     elif chance(site.dice, 60):
         scatter_coins(site, left, width, floor - roll(site.dice, 1, 4))

@@ -23,11 +23,11 @@ class Style(NamedTuple):
 # fmt: off
 STYLES = {
     #                  runs   ideas lapses stomp burn shoot kick hold knock block coin power_up
-    "runner":    Style(True,   8,    4,     30,   50,   0,  160, 240, 200,   70,  30,  240),
-    "hunter":    Style(False, 12,   16,     80,  130,  14,  300, 400, 300,  100,  30,  300),
-    "collector": Style(False, 12,   16,     30,   60,  10,  260, 340, 240,  180,  70,  400),
-    "sheller":   Style(False, 14,   14,     30,   40,   0,  400, 560, 400,  100,  30,  300),
-    "clumsy":    Style(False, 10,   30,     50,   80,  20,  280, 380, 260,  130,  50,  300),
+    "runner":    Style(True,   8,    4,     30,   60,   0,  160, 240, 200,   80,  30,  240),
+    "hunter":    Style(False, 12,   20,     60,  150,  20,  300, 400, 300,  120,  30,  300),
+    "collector": Style(False, 12,   16,     30,   80,  10,  260, 340, 240,  190,  70,  400),
+    "sheller":   Style(False, 13,   14,     30,   60,   0,  400, 560, 400,  120,  30,  300),
+    "clumsy":    Style(False, 10,   32,     50,  100,  30,  280, 380, 260,  150,  50,  300),
 }
 # fmt: on
 
