@@ -25,6 +25,6 @@ def draw(
     if begin == end:
         return compose([], 0, half)
     backdrop = backdrop_layer(scenes.frames["camera"][shown], theme, half)
-    hills, tiles = terrain_layers(scenes, shown, theme, half)
+    hills, coins, tiles = terrain_layers(scenes, shown, theme, half)
     behind, in_front = sprite_layers(scenes, shown)
-    return compose([backdrop, hills, behind, tiles, in_front], len(shown), half)
+    return compose([backdrop, hills, coins, behind, tiles, in_front], len(shown), half)

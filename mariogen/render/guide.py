@@ -143,7 +143,7 @@ def _sections() -> dict[str, Section]:
 
 
 def _lift(event: str) -> int:
-    return 0 if event in ("jump", "pit") else 8
+    return 0 if event in ("jump", "eat", "pit") else 8
 
 
 def _view(actors: Sequence[Actor], plan: str = "...", height: int = 48) -> Image.Image:

@@ -13,6 +13,7 @@ from mariogen.render.quiet import pygame
 from mariogen.render.sheets import Picture
 
 TRANSPARENT = (255, 0, 255)
+REEL = 256  # frames on one surface, whose bytes SDL counts in 32 bits
 
 
 class Layer(NamedTuple):
@@ -35,21 +36,21 @@ def compose(layers: Sequence[Layer], length: int, half: bool) -> Array:
     """Draw the layers back to front. The first must cover the screen."""
     width, height = WIDTH >> half, HEIGHT >> half
     frames = np.empty((length, height, width, 3), np.uint8)
-    if not length:
-        return frames
-    # One tall surface over the clip's own memory: nothing is copied, and SDL prepares each stamp once.
-    film = pygame.image.frombuffer(frames.data, (width, height * length), "RGB")
     queues = [(_blits(layer, half), np.bincount(layer.frame, minlength=length).tolist()) for layer in layers]
-    for frame in range(length):
-        film.set_clip((0, frame * height, width, height))
-        for blits, counts in queues:
-            if counts[frame]:
-                film.fblits(islice(blits, counts[frame]))
+    for first in range(0, length, REEL):
+        # One tall surface over the clip's own memory: nothing is copied, and SDL prepares each stamp once.
+        reel = frames[first : first + REEL]
+        film = pygame.image.frombuffer(reel.data, (width, height * len(reel)), "RGB")
+        for frame in range(first, first + len(reel)):
+            film.set_clip((0, frame % REEL * height, width, height))
+            for blits, counts in queues:
+                if counts[frame]:
+                    film.fblits(islice(blits, counts[frame]))
     return frames
 
 
 def _blits(layer: Layer, half: bool) -> Iterator[tuple[pygame.Surface, tuple[int, int]]]:
-    x, y = layer.x, layer.y + layer.frame * HEIGHT
+    x, y = layer.x, layer.y + layer.frame % REEL * HEIGHT
     if half:
         stamps = map(_half_stamp, repeat(layer.paint), (x & 1).tolist(), (y & 1).tolist(), *layer.arguments)
     else:

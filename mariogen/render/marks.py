@@ -185,10 +185,11 @@ def eaten(look: Look, progress: float) -> Picture:
 
 
 def bumped(look: Look, progress: float) -> Picture:
-    lift = 1 + 5 * (1 - progress)
+    """It drops back quickly, so as not to hide what comes out of it."""
+    lift = 2 + 4 * (1 - progress) ** 4
     flash = Sketch()
-    flash.star("w", 10, 13 - 2 * progress, 6, y=-lift - 2)
-    flash.star("y", 10, 9 - 2 * progress, 4, y=-lift - 2)
+    flash.star("w", 10, 14 - 5 * progress, 6, y=-lift - 2)
+    flash.star("y", 10, 10 - 4 * progress, 4, y=-lift - 2)
     return stand(flash.finished(), outlined(figure(look), "w"), 0, 1 - lift)
 
 

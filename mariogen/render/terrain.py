@@ -21,8 +21,8 @@ PIECES = len(Tile) * SIDES
 VIEW = WIDTH // TILE + 2  # the columns that a screen can touch, and one to their left
 
 
-def terrain_layers(scenes: Scenes, shown: Array, theme: Theme, half: bool) -> tuple[Layer, Layer]:
-    """The hills, which are behind every sprite, and the other tiles."""
+def terrain_layers(scenes: Scenes, shown: Array, theme: Theme, half: bool) -> tuple[Layer, Layer, Layer]:
+    """The hills, the coins, and the tiles that a sprite can be behind."""
     camera = scenes.frames["camera"][shown].astype(int)
     # A further column on each side tells the outermost ones whether they are edges.
     columns = np.arange(camera.min() // TILE - 2, camera.max() // TILE + VIEW)
@@ -30,11 +30,13 @@ def terrain_layers(scenes: Scenes, shown: Array, theme: Theme, half: bool) -> tu
     start = camera // TILE - 1 - columns[0]
 
     def layer(tiles: Array) -> Layer:
-        views = sliding_window_view(_pieces(tiles), VIEW, axis=2)[state, :, start]
-        return _runs(views, camera, theme, half)
+        rows = np.flatnonzero(tiles.any(axis=(0, 2)))
+        views = sliding_window_view(_pieces(tiles)[:, rows], VIEW, axis=2)[state, :, start]
+        return _runs(views, rows, camera, theme, half)
 
     is_hill = (states == Tile.HILL_TOP) | (states == Tile.HILL_SIDE)
-    return layer(_hills(states, is_hill)), layer(states * ~is_hill)
+    is_coin = states == Tile.COIN
+    return layer(_hills(states, is_hill)), layer(states * is_coin), layer(states * ~(is_hill | is_coin))
 
 
 def _hills(states: Array, is_hill: Array) -> Array:
@@ -81,8 +83,8 @@ def _tables() -> tuple[Array, Array]:
     return families, pieces.astype(np.int32).ravel()
 
 
-def _runs(views: Array, camera: Array, theme: Theme, half: bool) -> Layer:
-    """Turn pieces [frames, ROWS, VIEW] into runs of equal cells."""
+def _runs(views: Array, rows: Array, camera: Array, theme: Theme, half: bool) -> Layer:
+    """Turn pieces [frames, rows, VIEW] into runs of equal cells."""
     # At half size, an odd camera makes neighbours share a pixel. Each cell then begins a pixel early,
     # with the last column of the piece to its left, so that no seam opens between them.
     early = (camera & half).astype(np.int32)
@@ -92,9 +94,10 @@ def _runs(views: Array, camera: Array, theme: Theme, half: bool) -> Layer:
     first = np.flatnonzero(begins)
     cell, length = cells.take(first), np.diff(first, append=cells.size)
     drawn = np.flatnonzero(cell)
-    frame, row, column = np.unravel_index(first[drawn], (len(camera), ROWS, VIEW - 1))
+    frame, row, column = np.unravel_index(first[drawn], cells.shape)
     arguments = (repeat(theme), cell[drawn].tolist(), length[drawn].tolist(), early[frame].tolist())
-    return Layer(_run, arguments, frame, column * TILE - (camera % TILE + early)[frame], row * TILE - CROP)
+    x, y = column * TILE - (camera % TILE + early)[frame], rows[row] * TILE - CROP
+    return Layer(_run, arguments, frame, x, y)
 
 
 def _run(theme: Theme, cell: int, length: int, early: int) -> Picture:

@@ -14,12 +14,13 @@ from mariogen.vocabulary import Stage
 # Sprites, blocks, pipes and cannons keep theirs, since questions name them.
 TONES = {
     "default": None,
-    "dusk": ("#240a44", "#c8566a", "#ffc880"),
-    "frost": ("#0c1440", "#6f94dc", "#ffffff"),
-    "moss": ("#101c08", "#7d9138", "#f6f4c0"),
+    "dusk": ("#240a44", "#b8607a", "#ffc880"),
+    "frost": ("#0c1440", "#7c90c0", "#ffffff"),
+    "moss": ("#101c08", "#858c48", "#f6f4c0"),
 }
 SKINS = tuple(TONES)
-STRENGTH = 0.68
+# How far each part is pulled. Stairs stay pale, or they could pass for bricks.
+STRENGTHS = {"backdrop": 0.68, "ground": 0.68, "hill": 0.55, "stairs": 0.25}
 LUMA = (0.3, 0.59, 0.11)
 
 
@@ -37,17 +38,17 @@ def theme_of(stage: Stage, skin: str) -> Theme:
     if skin not in SKINS:
         raise InputError(f"There is no skin named {skin!r}. The skins are {', '.join(SKINS)}.")
     palettes = {
-        part: {str(digit): _toned(colour, skin) for digit, colour in enumerate(colours, 1)}
+        part: {str(digit): _toned(colour, skin, STRENGTHS[part]) for digit, colour in enumerate(colours, 1)}
         for part, colours in table("stages")[Stage(stage).token].items()
     }
     return Theme(Stage(stage), **palettes)
 
 
-def _toned(colour: str, skin: str) -> str:
+def _toned(colour: str, skin: str, strength: float) -> str:
     tones = TONES[skin]
     if tones is None:
         return colour
     rgb = np.array(ImageColor.getrgb(colour))
     channels = zip(*map(ImageColor.getrgb, tones), strict=True)
     tone = np.array([np.interp(rgb @ LUMA, (0, 128, 255), channel) for channel in channels])
-    return "#{:02x}{:02x}{:02x}".format(*(rgb + STRENGTH * (tone - rgb)).round().astype(int))
+    return "#{:02x}{:02x}{:02x}".format(*(rgb + strength * (tone - rgb)).round().astype(int))

@@ -38,7 +38,7 @@ def tile_picture(theme: Theme, tile: Tile, exposed: int) -> Picture:
     if tile == Tile.STAIRS:
         return _land("stairs", None, theme.stairs, exposed, 1)
     if tile == Tile.COIN:
-        return figure(Look.COIN).crop((-1, 0, LAST, TILE))
+        return figure(Look.COIN).crop((-1, -1, LAST, LAST))
     name = tile.name.lower() + ("_top" if exposed & TOP else "")
     return stacked(*[art(name)] * (TILE // len(grids()[name])))
 
