@@ -48,8 +48,13 @@ class Dataset:
     @property
     def fingerprint(self) -> str:
         """A digest of the play and of this set's questions, which changes whenever they do."""
-        names = [*self.folder.names("episodes/"), *(questions_file(self.set, s) for s in sorted(self.subsets))]
-        return hashlib.sha256("".join(self.folder.manifest.files[name] for name in names).encode()).hexdigest()
+        names = [
+            *self.folder.names("episodes/"),
+            *(questions_file(self.set, s) for s in sorted(self.subsets)),
+        ]
+        return hashlib.sha256(
+            "".join(self.folder.manifest.files[name] for name in names).encode()
+        ).hexdigest()
 
     def episodes(self, *, twins: bool = False) -> pa.Table:
         """The episodes of play or, with `twins`, of the forks that PAIRS made."""
@@ -58,10 +63,8 @@ class Dataset:
     def events(self, *, twins: bool = False) -> pa.Table:
         return self._read("twins/events/" if twins else "events/")
 
-    def questions(self, subset: str | Iterable[str] | None = None, split: str | None = None) -> Questions:
-        """The questions of some subsets (by default, all that are built) and of one split or all."""
-        if split not in (None, *SPLITS):
-            raise InputError(f"Unknown split {split!r}. Choose from {', '.join(SPLITS)}.")
+    def subsets_named(self, subset: str | Iterable[str] | None) -> list[str]:
+        """Subsets' names, given in any letter case, or all of them. Each must have been built."""
         named = self.subsets if subset is None else subset.split(",") if isinstance(subset, str) else subset
         subsets = list(dict.fromkeys(name.strip().upper() for name in named))
         missing = [name for name in subsets if name not in self.subsets]
@@ -69,6 +72,13 @@ class Dataset:
             which = f"{missing[0]} questions" if missing else "questions"
             where = self.path if self.set == DEFAULT_SET else f"set {self.set!r} of {self.path}"
             raise InputError(f"No {which} in {where}. `mariogen build-qa` makes questions.")
+        return subsets
+
+    def questions(self, subset: str | Iterable[str] | None = None, split: str | None = None) -> Questions:
+        """The questions of some subsets (by default, all that are built) and of one split or all."""
+        if split not in (None, *SPLITS):
+            raise InputError(f"Unknown split {split!r}. Choose from {', '.join(SPLITS)}.")
+        subsets = self.subsets_named(subset)
         table = pa.concat_tables(self.folder.read(questions_file(self.set, name)) for name in subsets)
         return Questions(table.filter(pc.equal(table["split"], split)) if split else table)
 
@@ -127,5 +137,5 @@ class Dataset:
     @cached_property
     def _event_records(self) -> tuple[Array, Array]:
         names = self.folder.names("events/") + self.folder.names("twins/events/")
-        table = pa.concat_tables(self.folder.read(name) for name in names).sort_by("episode")
+        table = pa.concat_tables(map(self.folder.read, names), promote_options="default").sort_by("episode")
         return np.asarray(table["episode"]), read_events(table)

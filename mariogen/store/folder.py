@@ -55,6 +55,11 @@ class Folder:
         self.manifest.files = dict(sorted(files.items()))
         write_text(self.path / MANIFEST, self.manifest.model_dump_json(indent=1) + "\n")
 
+    def clear(self) -> None:
+        """Remove the tables that the manifest lists, and nothing else."""
+        self.manifest.episodes, self.manifest.frames, self.manifest.sets = 0, 0, {}
+        self.write({}, replaces=list(self.manifest.files))
+
 
 def _layout(table: pa.Table) -> dict[str, Any]:
     """Scenes are fetched one episode at a time, so each of their rows is compressed alone."""
@@ -66,6 +71,7 @@ def _layout(table: pa.Table) -> dict[str, Any]:
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Keep other writers out of a folder. The lock ends with the process, however that ends."""
+    path.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path / ".lock", blocking=False)
     try:
         lock.acquire()

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, StringConstraints, ValidationError
 
-from mariogen.errors import InputError
+from mariogen.errors import InputError, describe
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -39,9 +39,13 @@ class Manifest(BaseModel):
                 )
             return cls.model_validate(content)
         except (ValueError, KeyError, TypeError) as error:
-            cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else repr(error)
+            cause = describe(error) if isinstance(error, ValidationError) else repr(error)
             raise InputError(f"{path} is damaged, or isn't mariogen's: {cause}") from error
 
 
+def set_folder(set_name: str) -> str:
+    return "" if set_name == DEFAULT_SET else f"sets/{set_name}/"
+
+
 def questions_file(set_name: str, subset: str) -> str:
-    return f"qa/{subset}.parquet" if set_name == DEFAULT_SET else f"sets/{set_name}/qa/{subset}.parquet"
+    return f"{set_folder(set_name)}qa/{subset}.parquet"

@@ -63,7 +63,7 @@ def read_events(table: pa.Table) -> Array:
 
 
 def numbers_of(tokens: pa.ChunkedArray, words: type[Word]) -> Array:
-    return np.asarray(pc.index_in(tokens, pa.array(words.tokens())).fill_null(-1)) + 1
+    return np.asarray(pc.add(pc.index_in(tokens, pa.array(words.tokens())), 1).fill_null(0))
 
 
 def _tokens_of(numbers: Array, words: type[Word]) -> pa.Array:

@@ -1,0 +1,124 @@
+"""What fixes the play in a data folder: from a recipe and an episode's number follows the episode."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.resources import files
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from mariogen import game
+from mariogen.errors import InputError, read_text
+from mariogen.store.folder import Folder
+from mariogen.store.tables import Episode
+
+LEVELS_FILE = "levels.parquet"
+MAX_LEVEL_BYTES = 100_000
+SPLIT_CYCLE = ("train", "test", "train", "validation", "train")
+LEVELS_FOR_SEPARATE_SPLITS = 10
+
+
+class PlaySettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    seed: int = Field(0, ge=0)
+    players: tuple[str, ...] = Field(game.PLAYERS, min_length=1)
+    difficulty: float = Field(game.DEFAULT_DIFFICULTY, ge=0, le=1)
+
+    @field_validator("players")
+    @classmethod
+    def _name_real_players(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        for name in names:
+            if name.lower() not in game.PLAYERS:
+                raise ValueError(f"Unknown player {name!r}. Choose from {', '.join(game.PLAYERS)}.")
+        return tuple(name.lower() for name in names)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    settings: PlaySettings
+    level_texts: dict[str, str]  # by name; without any, levels are generated
+
+    @classmethod
+    def of(cls, folder: Folder) -> Self:
+        """The recipe of a folder, whose play these rules can make again."""
+        saved = folder.manifest.settings
+        if saved["rules"] != game.RULES:
+            raise InputError(
+                f"{folder.path} was played by version {saved['rules']} of the game, and this is version "
+                f"{game.RULES}, so its play can't be forked or made again."
+            )
+        levels = folder.read(LEVELS_FILE).to_pydict() if saved["levels"] else {"level": [], "text": []}
+        settings = PlaySettings(**{name: saved[name] for name in PlaySettings.model_fields})
+        return cls(settings, dict(zip(levels["level"], levels["text"], strict=True)))
+
+    def summary(self) -> dict[str, object]:
+        """What the manifest keeps."""
+        digest = hashlib.sha256(json.dumps(self.level_texts).encode()).hexdigest()[:16]
+        levels = digest if self.level_texts else None
+        return self.settings.model_dump(mode="json") | {"levels": levels, "rules": game.RULES}
+
+    def tables(self) -> dict[str, pa.Table]:
+        levels = pa.table({"level": list(self.level_texts), "text": list(self.level_texts.values())})
+        return {LEVELS_FILE: levels} if self.level_texts else {}
+
+    @property
+    def splits_share_levels(self) -> bool:
+        return 0 < len(self.level_texts) < LEVELS_FOR_SEPARATE_SPLITS
+
+    def level(self, number: int, seed: int) -> game.Level:
+        if not self.level_texts:
+            return game.generate_level(seed, self.settings.difficulty)
+        return self._levels[number % len(self._levels)]
+
+    def split(self, number: int) -> str:
+        levels = len(self.level_texts)
+        if self.splits_share_levels:  # each level goes round all the splits
+            number = number // levels + number % levels
+        elif levels:
+            number %= levels
+        return SPLIT_CYCLE[number % len(SPLIT_CYCLE)]
+
+    def play(self, number: int) -> Episode:
+        state = np.random.SeedSequence(self.settings.seed, spawn_key=(number,)).generate_state(2, np.uint64)
+        seed, turn = (state >> np.uint64(1)).tolist()
+        level, player = self.level(number, seed), self.settings.players[turn % len(self.settings.players)]
+        recording = game.play(level, player, seed)
+        return Episode(number, seed, game.RULES, level.name, player, self.split(number), recording)
+
+    @cached_property
+    def _levels(self) -> list[game.Level]:
+        return [game.parse_level(text, name) for name, text in self.level_texts.items()]
+
+
+def read_levels(paths: Iterable[Path]) -> dict[str, str]:
+    """The text of each distinct level in some files and folders, by name."""
+    texts: dict[str, str] = {}
+    for path in chain.from_iterable(map(_level_files, paths)):
+        game.read_level(path)
+        rows = (row.rstrip() for row in read_text(path, MAX_LEVEL_BYTES).splitlines())
+        name = path.stem
+        while name in texts:  # level collections reuse names from folder to folder
+            name += "+"
+        texts[name] = "\n".join(filter(None, rows))
+    # A level that is given twice could land in two splits.
+    names = {text: name for name, text in reversed(texts.items())}
+    return {name: text for name, text in texts.items() if names[text] == name}
+
+
+def _level_files(path: Path) -> list[Path]:
+    if path == Path("designed") and not path.exists():
+        path = Path(str(files("mariogen.levels")))
+    if not path.is_dir():
+        return [path]
+    found = sorted(path.glob("[!.]*.[tT][xX][tT]"))
+    if not found:
+        raise InputError(f"No levels (*.txt) in {path}.")
+    return found
