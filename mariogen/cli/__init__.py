@@ -1,0 +1,43 @@
+"""The command line. Commands import their work when they run, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from mariogen.cli import checking, generating
+from mariogen.errors import InputError, describe
+
+app = typer.Typer(
+    help="Video question-answering data from a platformer that plays itself.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    generating.simulate,
+    generating.build_qa,
+    checking.audit,
+    checking.verify,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="mariogen")
+    except InputError as error:
+        _refuse(str(error))
+    except OSError as error:
+        _refuse(f"{error.strerror}: {error.filename}" if error.filename else str(error))
+    except ValueError as error:
+        from pydantic import ValidationError
+
+        if not isinstance(error, ValidationError):
+            raise
+        _refuse(describe(error))
+
+
+def _refuse(message: str) -> None:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(2)

@@ -1,0 +1,58 @@
+"""The commands that check data. They exit with 1 when a check fails."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Exit, Option
+
+import mariogen
+from mariogen.cli.options import DEFAULT_DATA, Data, SetName, names_in
+
+
+def audit(
+    subset: Annotated[str | None, Option(metavar="NAMES", help="[default: all that are built]")] = None,
+    set_name: SetName = "default",
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Measure how well the questions can be answered without watching."""
+    from mariogen.cli.printing import print_audit
+    from mariogen.exchange.sunburst import write_sunbursts
+    from mariogen.pipeline.audit import audit
+    from mariogen.store.files import write_text
+    from mariogen.store.manifest import set_folder
+
+    dataset = mariogen.load(data, set_name)
+    names = dataset.subsets_named(None if subset is None else names_in(subset))
+    subsets = {name: dataset.questions(name).table for name in names}
+    result = audit(dataset, subsets)
+    print_audit(result)
+    out = data / set_folder(set_name) / "audit"
+    write_text(out / "audit.json", json.dumps(asdict(result), indent=1))
+    write_sunbursts(subsets, out / "sunburst.png")
+    print(f"Wrote {out / 'audit.json'} and {out / 'sunburst.png'}.")
+    for name in result.too_small():
+        print(f"{name} is too small to judge: its test split needs more questions or episodes.")
+    for leak in result.leaks():
+        print(f"LEAK in {leak}.")
+    if result.leaks():
+        raise Exit(1)
+    if judged := [name for name in names if name not in result.too_small()]:
+        print(f"No leak in {', '.join(judged)}.")
+
+
+def verify(set_name: SetName = "default", data: Data = DEFAULT_DATA) -> None:
+    """Check every file's checksum, every answer against the log, and the splits."""
+    from mariogen.pipeline.verify import find_faults
+
+    dataset = mariogen.load(data, set_name)
+    if faults := list(find_faults(dataset)):
+        print(*faults, sep="\n")
+        raise Exit(1)
+    questions = (
+        f"every question of {', '.join(dataset.subsets)} agrees with the log, " if dataset.subsets else ""
+    )
+    print(
+        f"All is well: {len(dataset.folder.manifest.files):,} files match their checksums, "
+        f"{questions}and no footage crosses splits."
+    )

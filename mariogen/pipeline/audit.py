@@ -1,0 +1,45 @@
+"""Auditing a question set."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from mariogen.dataset import Dataset
+from mariogen.pipeline.logs import read_log
+from mariogen.pipeline.workers import threads
+from mariogen.qa.audit import Finding, audit_subset
+from mariogen.qa.program import Subset
+from mariogen.qa.statistics import statistics
+
+
+@dataclass(frozen=True)
+class Audit:
+    findings: dict[
+        str, list[Finding]
+    ]  # by subset; the first is about all of it, and none means no test split
+    statistics: dict[str, dict[str, Any]]
+
+    def leaks(self) -> list[str]:
+        return [
+            f"{finding.subset} ({finding.slice}): {name} scores {finding.blind[name]}, and chance is "
+            f"{finding.chance:.1f}"
+            for findings in self.findings.values()
+            for finding in findings
+            for name in finding.leaks
+        ]
+
+    def too_small(self) -> list[str]:
+        return [subset for subset, findings in self.findings.items() if not findings or findings[0].too_small]
+
+
+def audit(data: Dataset, subsets: dict[str, pa.Table]) -> Audit:
+    log = read_log(data, with_twins=True)
+    main = [name for name in subsets if name in Subset.__members__]
+    described = subsets | (
+        {"+".join(main): pa.concat_tables(subsets[name] for name in main)} if main[1:] else {}
+    )
+    with threads() as executor:
+        findings = executor.map(lambda name: audit_subset(log, name, subsets[name]), subsets)
+        figures = executor.map(lambda table: statistics(log, table), described.values())
+        return Audit(dict(zip(subsets, findings, strict=True)), dict(zip(described, figures, strict=True)))

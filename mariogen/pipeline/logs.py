@@ -1,0 +1,22 @@
+"""From stored tables to the log that questions are about."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from mariogen.dataset import Dataset
+from mariogen.qa.log import Log
+from mariogen.store.tables import read_events
+
+
+def read_log(data: Dataset, *, with_twins: bool = False) -> Log:
+    parts = [False, True] if with_twins and data.folder.names("twins/") else [False]
+    return log_of([data.episodes(twins=part) for part in parts], [data.events(twins=part) for part in parts])
+
+
+def log_of(episodes: Sequence[pa.Table], events: Sequence[pa.Table]) -> Log:
+    all_episodes, all_events = (
+        pa.concat_tables(part, promote_options="default") for part in (episodes, events)
+    )
+    return Log.of(all_episodes, read_events(all_events), np.asarray(all_events["episode"]))

@@ -1,0 +1,175 @@
+"""Building PAIRS: fork many clips, choose among the pairs, and store the twins that are used."""
+
+import re
+import zlib
+from collections import Counter
+from itertools import groupby
+from random import Random
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mariogen import game
+from mariogen.dataset import Dataset
+from mariogen.pipeline.logs import log_of
+from mariogen.pipeline.recipe import Recipe
+from mariogen.pipeline.twins import LEAD_OUT, Fork, try_forks
+from mariogen.progress import working
+from mariogen.qa.balance import Selection, draw_options
+from mariogen.qa.candidates import CANDIDATE
+from mariogen.qa.clips import LEAD_IN, make_clips, sample_clips
+from mariogen.qa.hold_outs import is_usable
+from mariogen.qa.judge import verdicts_on
+from mariogen.qa.log import Log
+from mariogen.qa.pairs import PAIRED, PairKind, choose_pairs, differing_questions
+from mariogen.qa.settings import CLIP_LENGTHS, BuildSettings
+from mariogen.qa.subsets import Draft, random_stream
+from mariogen.qa.table import digests, question_table
+from mariogen.qa.wording import Wording
+from mariogen.records import EVENT, Array
+from mariogen.store.folder import Folder
+from mariogen.store.manifest import DEFAULT_SET
+from mariogen.store.tables import Episode, shard_tables
+
+STRIDE = 20  # frames of play for each clip that is forked
+EPISODES_PER_BATCH = 64
+TWINS_PER_SHARD = 1024
+TWIN_NUMBERS = 10**9  # each set has a range this wide, above all episodes of play
+
+
+class PairBuilder:
+    def __init__(self, data: Dataset, log: Log, settings: BuildSettings) -> None:
+        self.data, self.log, self.settings = data, log, settings
+        self.recipe = Recipe.of(data.folder)
+        self.parents = log.episodes.to_pylist()
+        self.rejected = Counter[str]()
+
+    def build(self, wording: Wording) -> tuple[pa.Table, dict[str, pa.Table]]:
+        """The questions, and the twins' tables by file name."""
+        forks, candidates = self._search()
+        kinds, episodes = (
+            np.array([getattr(fork, name) for fork in forks], int) for name in ("kind", "episode")
+        )
+        size, rng = self.settings.size_of("PAIRS", self.log.hours) // 2, random_stream(self.settings, "PAIRS")
+        chosen = choose_pairs(candidates, kinds, self.log.splits[episodes], size, rng)
+        self.rejected["left out to balance answers, or not needed"] = len(candidates) - len(chosen)
+        if not len(chosen):
+            return pa.table({}), {}
+        chosen = chosen[np.argsort(chosen["clip"])]
+        forks = [forks[index] for index in chosen["clip"]]
+        files = self._record(forks)
+        return self._questions(forks, chosen["program"], files, wording, rng), files
+
+    def _search(self) -> tuple[list[Fork], Array]:
+        """Forks, and candidates whose `clip` is an index into them."""
+        log = self.log
+        clips = sample_clips(log, CLIP_LENGTHS, STRIDE, random_stream(self.settings, "PAIRS clips"))
+        inside = (clips["begin"] >= LEAD_IN) & (clips["end"] + LEAD_OUT <= log.frames[clips["episode"]])
+        clips = clips[inside & is_usable(log, clips, self.settings.hold_outs)]
+        bounds = np.searchsorted(clips["episode"], range(len(self.parents) + 1))
+        random = Random(int(random_stream(self.settings, "PAIRS changes").integers(1 << 62)))
+        forks: list[Fork] = []
+        found = [np.empty(0, CANDIDATE)]
+        with working("Forking play", len(self.parents)) as advance:
+            for first in range(0, len(self.parents), EPISODES_PER_BATCH):
+                rows = range(len(self.parents))[first : first + EPISODES_PER_BATCH]
+                twins = [
+                    twin
+                    for row in rows
+                    for twin in try_forks(*self._forker(row), clips[bounds[row] : bounds[row + 1]], random)
+                ]
+                if twins:
+                    found.append(self._candidates(twins))
+                    found[-1]["clip"] += len(forks)
+                    forks += [fork for fork, _ in twins]
+                advance(len(rows))
+        return forks, np.concatenate(found)
+
+    def _forker(self, row: int) -> tuple[game.Forker, Array]:
+        number, seed = self.parents[row]["episode"], self.parents[row]["seed"]
+        events, scenes, _ = self.data.recording(number)
+        return game.Forker(self.recipe.level(number, seed), seed, scenes.frames["keys"]), events
+
+    def _candidates(self, twins: list[tuple[Fork, Array]]) -> Array:
+        rows, begins, ends, kinds = np.array([fork[:4] for fork, _ in twins]).T
+        numbers = np.arange(len(twins))
+        episodes = self.log.episodes.select(["stage", "split"]).take(rows).append_column("episode", [numbers])
+        events = np.concatenate([events for _, events in twins], dtype=EVENT)
+        twin_log = Log.of(episodes, events, np.repeat(numbers, [len(events) for _, events in twins]))
+        clips, twin_clips = (
+            make_clips(self.log, rows, begins, ends),
+            _twin_clips(twin_log, numbers, ends - begins),
+        )
+        found, rejected = differing_questions(self.log, clips, twin_log, twin_clips, kinds, self.settings.fps)
+        self.rejected += rejected
+        return np.asarray(found[is_usable(twin_log, twin_clips, self.settings.hold_outs)[found["clip"]]])
+
+    def _record(self, forks: list[Fork]) -> dict[str, pa.Table]:
+        """Play the chosen forks again, and this time keep their scenes."""
+        set_name, files = self.data.set, dict[str, pa.Table]()
+        base = TWIN_NUMBERS * (1 if set_name == DEFAULT_SET else 2 + zlib.crc32(set_name.encode()) % 10**6)
+        for shard, first in enumerate(range(0, len(forks), TWINS_PER_SHARD)):
+            batch, twins = forks[first : first + TWINS_PER_SHARD], list[Episode]()
+            for row, siblings in groupby(batch, lambda fork: fork.episode):
+                (forker, _), parent = self._forker(row), self.parents[row]
+                inherited = [parent[name] for name in ("seed", "rules", "level", "player", "split")]
+                for fork in siblings:
+                    recording = fork.play(forker.at(fork.begin - LEAD_IN))
+                    twins.append(Episode._make([base + first + len(twins), *inherited, recording]))
+            parents = np.array([self.parents[fork.episode]["episode"] for fork in batch])
+            tables = shard_tables(twins)
+            for name in ("episodes", "events"):
+                twin_rows = np.asarray(tables[name]["episode"]) - base - first
+                tables[name] = tables[name].append_column("parent", [parents[twin_rows]])
+            starts = [fork.begin - LEAD_IN for fork in batch]
+            tables["episodes"] = tables["episodes"].append_column("parent_frame", [starts])
+            files |= {f"twins/{name}/{set_name}-{shard:05}.parquet": table for name, table in tables.items()}
+        return files
+
+    def _questions(
+        self,
+        forks: list[Fork],
+        programs: Array,
+        files: dict[str, pa.Table],
+        wording: Wording,
+        rng: np.random.Generator,
+    ) -> pa.Table:
+        episodes, events = (
+            [table for name, table in files.items() if name.startswith(f"twins/{part}/")]
+            for part in ("episodes", "events")
+        )
+        log = log_of([self.log.episodes, *episodes], [self.data.events(), *events])
+        rows, begins, ends, kinds = np.array([fork[:4] for fork in forks]).T
+        twin_clips = _twin_clips(log, len(self.parents) + np.arange(len(forks)), ends - begins)
+        clips = np.column_stack([make_clips(log, rows, begins, ends), twin_clips])
+        clips = rng.permuted(clips, axis=1).ravel()  # either may come first
+        candidates = np.empty(len(clips), CANDIDATE)
+        candidates["clip"], candidates["program"] = np.arange(len(clips)), programs.repeat(2)
+        candidates["verdict"] = verdicts_on(log.events, clips, PAIRED.records(candidates["program"]))
+
+        answers, pair = candidates["verdict"]["value"].reshape(-1, 2), np.arange(len(clips)) // 2
+        options = draw_options(
+            PAIRED, PAIRED.possible_answers(log), PAIRED.subject_of(programs), answers, rng
+        )
+        draft = Draft("PAIRS", log, PAIRED, clips, Selection(candidates, pair, options[pair]), self.rejected)
+        table = question_table(draft, wording, self.settings)
+        ids = table["id"].combine_chunks()
+        names = digests("p", ids[0::2], ids[1::2]).take(pair)
+        # A parent's clip and program may be a question of NT or HT too, so these ids include their pair.
+        columns = {
+            "id": digests("q", ids, names),
+            "pair": names,
+            "pair_kind": pc.take([kind.name.lower() for kind in PairKind], kinds[pair]),
+        }
+        return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
+
+
+def twin_files(folder: Folder, set_name: str) -> list[str]:
+    return [
+        name for name in folder.names("twins/") if re.fullmatch(rf"twins/\w+/{set_name}-\d+\.parquet", name)
+    ]
+
+
+def _twin_clips(log: Log, rows: Array, lengths: Array) -> Array:
+    return make_clips(log, rows, np.full(len(rows), LEAD_IN), LEAD_IN + lengths)

@@ -1,0 +1,51 @@
+"""Checking a data folder against its manifest, and its questions against its log."""
+
+from collections.abc import Iterator
+
+from mariogen.dataset import Dataset
+from mariogen.errors import InputError
+from mariogen.pipeline.logs import read_log
+from mariogen.pipeline.workers import threads
+from mariogen.qa.checks import question_faults, split_faults
+from mariogen.qa.settings import BuildSettings
+from mariogen.qa.templates import Templates
+from mariogen.store.folder import Folder
+from mariogen.store.manifest import DEFAULT_SET, questions_file
+
+TABLE_FOLDERS = ("episodes", "events", "scenes", "qa", "twins/*", "sets/*/qa")
+
+
+def find_faults(data: Dataset) -> Iterator[str]:
+    """Each fault in a line that names the file, question or episode."""
+    if data.set != DEFAULT_SET and not data.subsets:
+        raise InputError(f"{data.path} has no set {data.set!r}.")
+    yield from _file_faults(data.folder)
+    try:
+        log = read_log(data, with_twins=True)
+    except InputError as error:
+        yield f"No question was checked: {error}"
+        return
+    yield from split_faults(log)
+    for subset in data.subsets:
+        file = data.path / questions_file(data.set, subset)
+        settings = BuildSettings.model_validate(data.folder.manifest.sets[data.set][subset])
+        lexicon = Templates(settings.templates).lexicon(settings.lexicon)
+        try:
+            for fault in question_faults(log, data.questions(subset).table, subset, lexicon):
+                yield f"{file}: {fault}"
+        except InputError as error:
+            yield f"{file} was not checked: {error}"
+
+
+def _file_faults(folder: Folder) -> Iterator[str]:
+    names = folder.names("")
+    with threads() as executor:
+        for name, intact in zip(names, executor.map(folder.is_intact, names), strict=True):
+            if not intact:
+                state = "doesn't match its checksum" if (folder.path / name).exists() else "is missing"
+                command = "build-qa" if name.startswith(("qa/", "sets/", "twins/")) else "simulate"
+                yield f"{folder.path / name} {state}. The same `mariogen {command}` makes it again."
+    for pattern in TABLE_FOLDERS:
+        for path in sorted(folder.path.glob(f"{pattern}/[!.]*.parquet")):
+            if path.relative_to(folder.path).as_posix() not in folder.manifest.files:
+                yield f"{path} isn't in the manifest, so mariogen ignores it, while other readers won't."

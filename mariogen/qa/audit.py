@@ -1,0 +1,85 @@
+"""How far a subset can be answered without watching."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mariogen.qa.columns import codes_of
+from mariogen.qa.guessers import Guessers, careless_readers
+from mariogen.qa.intervals import Estimate, Resampler
+from mariogen.qa.log import Log
+from mariogen.qa.rerun import rerun
+from mariogen.records import Array
+
+TOLERANCE = 2.0  # points above chance, which a guesser's whole interval must pass to be a leak
+FEWEST_QUESTIONS, FEWEST_EPISODES = 500, 20
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The guessers' accuracy on one slice of a subset's test split."""
+
+    subset: str
+    slice: str
+    questions: int
+    episodes: int
+    chance: float  # of picking an option at random
+    blind: dict[str, Estimate]
+    careless: dict[str, Estimate]
+
+    @property
+    def leaks(self) -> list[str]:
+        """An interval from a few episodes means little, so there the guess must also be beyond luck."""
+        luck = 3 * np.sqrt(self.chance * (100 - self.chance) / self.questions)
+        return [
+            name
+            for name, guess in self.blind.items()
+            if guess.low > self.chance + TOLERANCE and guess.mean > self.chance + luck
+        ]
+
+    @property
+    def too_small(self) -> bool:
+        return self.questions < FEWEST_QUESTIONS or self.episodes < FEWEST_EPISODES
+
+
+def audit_subset(log: Log, subset: str, questions: pa.Table) -> list[Finding]:
+    guessers = Guessers(questions)
+    if not guessers.test.any():
+        return []
+    test = questions.filter(guessers.test)
+    blind = guessers.all()
+    careless = careless_readers(rerun(log, test)) if test["bare_question"].null_count == 0 else {}
+    chance = 1 / np.asarray(pc.list_value_length(test["options"]))
+    episodes = np.asarray(test["episode"])
+    if subset == "PAIRS":
+        pair, _ = codes_of(test["pair"])
+        blind = {name: np.bincount(pair, hits)[pair] == 2 for name, hits in blind.items()}
+        chance = chance**2
+        parents = np.full(len(test), episodes.max())
+        np.minimum.at(parents, pair, episodes)
+        episodes = parents[pair]
+
+    findings = []
+    for name, rows in slices(test):
+        sample = Resampler(episodes[rows])
+        estimates = (
+            {name: sample.estimate(hits[rows]) for name, hits in part.items()} for part in (blind, careless)
+        )
+        findings.append(
+            Finding(subset, name, int(rows.sum()), sample.episodes, 100 * chance[rows].mean(), *estimates)
+        )
+    return findings
+
+
+def slices(questions: pa.Table) -> Iterator[tuple[str, Array]]:
+    """The parts of a subset that reports show, where they aren't empty."""
+    paired = questions["pair"].null_count == 0
+    column = questions["pair_kind" if paired else "type"]
+    parts = {name: np.asarray(pc.equal(column, name)) for name in sorted(pc.unique(column).to_pylist())}
+    if not paired:  # these would cut pairs in two
+        parts["needs_reference"] = np.asarray(questions["needs_reference"])
+    yield "all", np.ones(len(questions), bool)
+    yield from ((name, rows) for name, rows in parts.items() if rows.any())

@@ -1,0 +1,113 @@
+"""Choosing questions whose answers can't be guessed.
+
+Questions are chosen in blocks. Those of a block have one program, split, clip length, wording and
+list of options, and each has another of the options as its answer. So whoever doesn't watch gets
+exactly one question of each block right, whatever they know about the set.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mariogen.qa.catalogue import Catalogue
+from mariogen.qa.mix import MOST_OPTIONS, choose_by_mix, families_of
+from mariogen.qa.program import VALUES, Ask, Subset
+from mariogen.qa.ranks import ranks_in_groups, ranks_in_runs, runs_of
+from mariogen.records import Array
+
+NO_OPTION = -1
+FEWEST_ANSWERS = 3  # a subject with only two possible answers is a coin toss
+
+
+class Selection(NamedTuple):
+    candidates: Array
+    blocks: Array  # the questions that share a number here share their wording
+    options: Array  # [questions, MOST_OPTIONS] of values, padded with NO_OPTION
+
+
+class Pool(NamedTuple):
+    """The candidates of one subset and split."""
+
+    subset: Subset
+    catalogue: Catalogue
+    possible: Array  # bool [subjects, VALUES]
+    candidates: Array
+    lengths: Array  # of each candidate's clip
+
+
+def choose_blocks(pool: Pool, size: int, width: int, rng: np.random.Generator) -> Selection:
+    """Up to `size` questions, in blocks of `width` or of all their possible answers."""
+    candidates, catalogue = pool.candidates, pool.catalogue
+    order, cell, layer = _layers(pool, rng)
+    subject = catalogue.subject_of(candidates["program"][order])
+    answers = pool.possible.sum(axis=1)[subject]
+    widths = np.clip(answers, 1, width)
+
+    # A cell can fill n blocks if its first n × width candidates hold no answer more than n times.
+    depth, seat = np.divmod(ranks_in_runs(cell), widths)
+    ends = np.flatnonzero((seat == widths - 1) & (layer <= depth) & (answers >= FEWEST_ANSWERS))
+    needs_reference = candidates["verdict"]["needs_reference"][order[ends]]
+    families = families_of(catalogue.subject_records["ask"][subject[ends]], answers[ends], needs_reference)
+    actions = np.array([s.of.action if s.of else 0 for s in catalogue.subjects])[subject[ends]]
+    taken = ends[choose_by_mix(pool.subset, families, actions, depth[ends], widths[ends], size, rng)]
+
+    depths = np.bincount(cell[taken], minlength=len(cell))[cell]
+    kept = depth < depths
+    return _deal(candidates[order[kept]], cell[kept], depths[kept], size, rng)
+
+
+def _layers(pool: Pool, rng: np.random.Generator) -> tuple[Array, Array, Array]:
+    """Sort candidates into cells that may share a block, and each cell into layers of distinct answers.
+
+    Returns their order and, in that order, their cells and layers.
+    """
+    verdict = pool.candidates["verdict"]
+    key = (pool.candidates["program"].astype(np.int64) * 2 + verdict["needs_reference"]) << 16 | pool.lengths
+    key = key * VALUES + verdict["value"]
+    shuffled = rng.permutation(len(key))
+    order = shuffled[np.argsort(key[shuffled], kind="stable")]
+    cell, answer, layer = runs_of(key[order] // VALUES), runs_of(key[order]), ranks_in_runs(key[order])
+    turn = rng.integers(1 << 12, size=len(key))[answer]  # no answer is favoured in a layer that is cut
+    by_layer = np.argsort((cell << 24 | layer) << 12 | turn, kind="stable")
+    return order[by_layer], cell[by_layer], layer[by_layer]
+
+
+def _deal(candidates: Array, cell: Array, depths: Array, size: int, rng: np.random.Generator) -> Selection:
+    """Deal each cell's candidates to its blocks like cards. Equal answers lie together, and so part."""
+    order = np.lexsort((candidates["verdict"]["value"], cell))
+    blocks = cell << 24 | ranks_in_runs(cell) % depths
+    seating = np.lexsort((rng.random(len(cell)), blocks))
+    candidates, blocks = candidates[order][seating], runs_of(blocks[seating])
+    options = np.full((len(blocks), MOST_OPTIONS), NO_OPTION)
+    options[blocks, ranks_in_runs(blocks)] = candidates["verdict"]["value"]
+    return Selection(candidates[:size], blocks[:size], options[blocks[:size]])
+
+
+def choose_capped(pool: Pool, size: int, rng: np.random.Generator) -> Selection:
+    """The MarioQA paper's method: cap each pair of subject and answer, here at 1% of the set."""
+    subjects, answers = (
+        pool.catalogue.subject_of(pool.candidates["program"]),
+        pool.candidates["verdict"]["value"],
+    )
+    under_cap = ranks_in_groups(subjects * VALUES + answers, rng.random(len(answers))) <= size // 100
+    rows = rng.permutation(np.flatnonzero(under_cap & (pool.possible.sum(axis=1)[subjects] > 1)))[:size]
+    options = draw_options(pool.catalogue, pool.possible, subjects[rows], answers[rows, None], rng)
+    return Selection(pool.candidates[rows], np.arange(len(rows)), options)
+
+
+def draw_options(
+    catalogue: Catalogue, possible: Array, subjects: Array, answers: Array, rng: np.random.Generator
+) -> Array:
+    """Options in random order: each row of `answers`, and other possible answers to its subject."""
+    answers, values = answers.astype(np.int64), np.arange(VALUES)
+    # A count's options are five numbers in a row, and the answers may lie anywhere among them.
+    lowest = answers.min(axis=1) - rng.integers(np.maximum(MOST_OPTIONS - np.ptp(answers, axis=1), 1))
+    lowest = np.clip(lowest, 0, VALUES - MOST_OPTIONS)[:, None]
+    counts = catalogue.subject_records["ask"][subjects, None] == Ask.COUNT
+    allowed = np.where(counts, (lowest <= values) & (values < lowest + MOST_OPTIONS), possible[subjects])
+    scores = np.where(allowed, rng.random(allowed.shape), np.inf)
+    np.put_along_axis(scores, answers, -1, axis=1)
+    options = np.argsort(scores, axis=1)[:, :MOST_OPTIONS]
+    options[np.isinf(np.take_along_axis(scores, options, axis=1))] = NO_OPTION
+    order = np.argsort(rng.random(options.shape) + (options == NO_OPTION), axis=1)
+    return np.take_along_axis(options, order, axis=1)

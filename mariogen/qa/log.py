@@ -1,0 +1,88 @@
+"""The events of many episodes, laid out for questions."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mariogen.qa.program import CHANGES_FORM, Ask, signature
+from mariogen.records import Array
+from mariogen.vocabulary import FPS, KIND_OF, SPLITS, Action, Form, Kind, Stage, Target
+
+# `values` is indexed by Ask, from TARGET to STAGE. `number` is the event's number in its episode.
+LOGGED = np.dtype(
+    [
+        ("signature", "<i8"),
+        ("frame", "<i4"),
+        ("object", "<i4"),
+        ("number", "<i4"),
+        ("trace", "<i2"),
+        ("values", "u1", Ask.STAGE + 1),
+        ("action", "u1"),
+        ("form_after", "u1"),
+        ("visible", "?"),
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True)
+class Log:
+    """Within `qa`, an episode is known by its row in `episodes`, and an event by its index in `events`."""
+
+    episodes: pa.Table
+    events: Array  # LOGGED, by episode and then by frame
+    moments: Array  # each event's episode row and frame, as one number that rises
+
+    @classmethod
+    def of(cls, episodes: pa.Table, events: Array, episode_of_event: Array) -> Self:
+        """Join an episodes table and EVENT records, which come in the order of its rows."""
+        rows = np.asarray(pc.index_in(episode_of_event, episodes["episode"])).astype(np.int64)
+        stages = np.array([Stage.of(token) for token in episodes["stage"].to_pylist()])
+        kinds = np.array([KIND_OF.get(target, Kind.NONE) for target in Target])
+        action, target, means = (events[name].astype(np.int64) for name in ("action", "target", "means"))
+
+        logged = np.zeros(len(events), LOGGED)
+        for name in ("frame", "object", "trace", "action", "visible"):
+            logged[name] = events[name]
+        logged["number"] = np.arange(len(rows)) - np.searchsorted(rows, rows)
+        logged["values"] = np.column_stack([target, means, events["place"], events["form"], stages[rows]])
+        logged["form_after"] = _forms_after(events)
+        logged["signature"] = signature(action, kinds[target], target, means)
+        logged["signature"][logged["form_after"] != events["form"]] |= CHANGES_FORM
+        return cls(episodes, logged, rows << 32 | events["frame"])
+
+    @property
+    def frames(self) -> Array:
+        return np.asarray(self.episodes["frames"])
+
+    @property
+    def splits(self) -> Array:
+        """Each episode's split, as an index of SPLITS."""
+        return np.asarray(pc.index_in(self.episodes["split"], pa.array(SPLITS)))
+
+    @property
+    def hours(self) -> float:
+        return float(self.frames.sum()) / FPS / 3600
+
+    def first_event_from(self, episode: Array, frame: Array) -> Array:
+        return np.asarray(np.searchsorted(self.moments, (episode.astype(np.int64) << 32) + frame))
+
+
+def matching(signatures: Array, matcher: Array) -> Array:
+    return np.asarray(signatures & matcher["mask"] == matcher["bits"])
+
+
+def _forms_after(events: Array) -> Array:
+    form, eaten = events["form"].astype(int), np.where(events["action"] == Action.EAT, events["target"], 0)
+    return np.select(
+        [
+            events["action"] == Action.HURT,
+            eaten == Target.FIRE_FLOWER,
+            (eaten == Target.MUSHROOM) & (form == Form.SMALL),
+        ],
+        [form - 1, Form.FIRE.value, Form.SUPER.value],
+        form,
+    )

@@ -1,0 +1,113 @@
+"""From a log to a balanced choice of NT, ET or HT questions."""
+
+import math
+from collections import Counter
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from mariogen.qa.balance import Pool, Selection, choose_blocks, choose_capped
+from mariogen.qa.candidates import distinct, list_candidates
+from mariogen.qa.catalogue import TEMPORAL, TIMELESS, Catalogue
+from mariogen.qa.clips import sample_clips
+from mariogen.qa.hold_outs import is_usable
+from mariogen.qa.log import Log
+from mariogen.qa.mix import MOST_OPTIONS
+from mariogen.qa.program import Ask, Subset
+from mariogen.qa.settings import CLIP_LENGTHS, BuildSettings
+from mariogen.records import Array
+from mariogen.vocabulary import FPS
+
+SPLIT_SHARES = (0.6, 0.2, 0.2)
+EPISODES_PER_BATCH = 8
+# Frames of play for each clip that is searched, at 13 hours. Less play is searched more closely.
+STRIDES = {Subset.NT: 20, Subset.ET: 80, Subset.HT: 16}
+# An hour or two of play can't fill enough strict blocks. Up to this size, a subset may have looser ones.
+SMALL_SET = 15_000
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Chosen questions, not yet worded."""
+
+    name: str
+    log: Log
+    catalogue: Catalogue
+    clips: Array
+    selection: Selection
+    rejected: Counter[str]
+
+
+def draft_subset(log: Log, subset: Subset, settings: BuildSettings, executor: Executor) -> Draft:
+    catalogue = TIMELESS if subset == Subset.NT else TEMPORAL
+    stride = math.ceil(STRIDES[subset] * np.clip(math.sqrt(log.hours / 13), 0.2, 3))
+    clips = sample_clips(log, CLIP_LENGTHS, stride, random_stream(settings, f"{subset.name} clips"))
+    clips = clips[is_usable(log, clips, settings.hold_outs)]
+    starts = np.searchsorted(clips["episode"], range(0, len(log.frames), EPISODES_PER_BATCH))
+    search = partial(_search, log, clips, catalogue, subset, settings.fps)
+    batches = list(executor.map(search, starts, [*starts[1:], len(clips)]))
+    candidates = np.concatenate([found for found, _ in batches])
+    rejected = sum((reasons for _, reasons in batches), Counter[str]())
+
+    splits = log.splits[clips["episode"]][candidates["clip"]]
+    lengths = (clips["end"] - clips["begin"])[candidates["clip"]]
+    possible = catalogue.possible_answers(log)
+    sizes = split_sizes(settings.size_of(subset.name, log.hours))
+
+    def choose(split: int, size: int) -> Selection:
+        pool = Pool(subset, catalogue, possible, candidates[splits == split], lengths[splits == split])
+        rng = random_stream(settings, subset.name, split)
+        if settings.balance == "cap":
+            return choose_capped(pool, size, rng)
+        return _choose_strictest(pool, size, min(size, split_sizes(SMALL_SET)[split]), rng)
+
+    selection = join(list(executor.map(choose, range(len(sizes)), sizes)))
+    rejected["left out to balance answers, or not needed"] = len(candidates) - len(selection.candidates)
+    return Draft(subset.name, log, catalogue, clips, selection, rejected)
+
+
+def split_sizes(size: int) -> Array:
+    ends: Array = np.round(np.cumsum(SPLIT_SHARES) * size).astype(int)
+    return np.diff(ends, prepend=0)
+
+
+def random_stream(settings: BuildSettings, purpose: str, *indices: int) -> np.random.Generator:
+    key = (int.from_bytes(purpose.encode()), *map(int, indices))
+    return np.random.default_rng(np.random.SeedSequence(settings.seed, spawn_key=key))
+
+
+def join(selections: list[Selection]) -> Selection:
+    offsets = np.cumsum([0] + [len(selection.blocks) for selection in selections])
+    moved = [s._replace(blocks=s.blocks + offset) for s, offset in zip(selections, offsets, strict=False)]
+    return Selection(*map(np.concatenate, zip(*moved, strict=True)))
+
+
+def _search(
+    log: Log, clips: Array, catalogue: Catalogue, subset: Subset, fps: float, start: int, stop: int
+) -> tuple[Array, Counter[str]]:
+    found, rejected = list_candidates(log, clips[start:stop], catalogue, subset)
+    found["clip"] += start
+    answerable = found[found["verdict"]["period"] * fps >= FPS]
+    kept = distinct(answerable, clips)
+    rejected[f"can't be answered at {fps:g} frames a second"] = len(found) - len(answerable)
+    rejected["repeats another question"] = len(answerable) - len(kept)
+    return kept, rejected
+
+
+def _choose_strictest(pool: Pool, size: int, enough: int, rng: np.random.Generator) -> Selection:
+    """Blocks of five and of one clip length. Where those aren't enough, looser blocks are added."""
+    chosen = choose_blocks(pool, size, MOST_OPTIONS, rng)
+    for width in range(MOST_OPTIONS, 1, -1):
+        if len(chosen.candidates) >= enough:
+            break
+        counts = pool.catalogue.records(pool.candidates["program"])["ask"] == Ask.COUNT
+        unused = ~np.isin(_identities(pool.candidates), _identities(chosen.candidates))
+        rest = pool._replace(candidates=pool.candidates[unused], lengths=(pool.lengths * counts)[unused])
+        chosen = join([chosen, choose_blocks(rest, enough - len(chosen.candidates), width, rng)])
+    return chosen
+
+
+def _identities(candidates: Array) -> Array:
+    return np.asarray(candidates["clip"].astype(np.int64) << 32 | candidates["program"])
