@@ -1,0 +1,1 @@
+"""Models, their training and their report. No other part of mariogen imports torch."""

@@ -1,0 +1,92 @@
+"""The commands that train models and ask them."""
+
+import time
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from mariogen.cli.options import DEFAULT_DATA, Data, SetName
+from mariogen.errors import InputError
+
+MODELS = "ours, V, Q, AP, 1-T, 2-T, ST, GC, ours-one-frame, ours-shuffled, or all."
+
+
+def train(
+    cases: Annotated[str, Option(metavar="LIST", help="Train on 1: NT, 2: NT+ET, 3: NT+ET+HT.")] = "1,2,3",
+    models: Annotated[str, Option(metavar="NAMES", help=MODELS)] = "ours,Q",
+    minutes: Annotated[
+        float | None, Option(metavar="M", help="Fit the whole run into this time, and record its steps.")
+    ] = None,
+    name: Annotated[
+        str | None, Option(metavar="RUN", help="Its folder under runs/. [default: made from the settings]")
+    ] = None,
+    steps: Annotated[int | None, Option(metavar="N", help="Training steps of each model.")] = None,
+    encoder_steps: Annotated[int | None, Option(metavar="N", help="Those of the shared encoder.")] = None,
+    seeds: Annotated[int, Option(metavar="N", help="Train each model N times, for intervals.")] = 1,
+    matched: Annotated[
+        bool, Option("--matched", help="Give every case as many training questions as case 1.")
+    ] = False,
+    protocol: Annotated[
+        str, Option(metavar="NAME", help="labelled: on a frozen encoder. paper: end to end, from answers.")
+    ] = "labelled",
+    size: Annotated[str, Option(metavar="NAME", help="Of the paper protocol: small or paper.")] = "small",
+    reader: Annotated[
+        str, Option(metavar="NAME", help="gru, or a pretrained sentence encoder's name or folder.")
+    ] = "gru",
+    device: Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")] = "auto",
+    data: Data = DEFAULT_DATA,
+    set_name: SetName = "default",
+) -> None:
+    """Train models on each case, and test them on NT, ET and HT. Run it again to resume."""
+    started = time.monotonic()
+    from mariogen.cli.printing import print_table
+    from mariogen.learn.settings import TrainSettings
+
+    study = {"cases": cases, "models": models, "seeds": seeds, "matched": matched, "set_name": set_name}
+    method = {"protocol": protocol, "size": size, "reader": reader, "device": device}
+    length = {"minutes": minutes, "steps": steps, "encoder_steps": encoder_steps}
+    settings = TrainSettings.model_validate({"name": name, **study, **method, **length})
+    require_torch()
+    from mariogen.learn.runs import Run
+    from mariogen.learn.study import train
+    from mariogen.learn.tables import accuracy_table
+
+    run = Run.open(train(data, settings, started))
+    table = accuracy_table(run.results())
+    print(f"Test accuracy in percent, protocol `{settings.protocol}`\n")
+    print_table(table.headings, table.rows, table.labels)
+    print(f"The report is {run.report}")
+
+
+def ask(
+    run: Annotated[str, Argument(metavar="RUN", help="A run's name in the data folder, or its path.")],
+    video: Annotated[Path, Argument(metavar="VIDEO", help="An MP4 or GIF of this game, 3 to 6 s long.")],
+    question: Annotated[str, Argument(metavar="QUESTION")],
+    model: Annotated[str | None, Option(metavar="NAME", help="[default: the run's first]")] = None,
+    case: Annotated[int | None, Option(metavar="N", help="[default: the run's highest]")] = None,
+    seed: Annotated[int, Option(metavar="N", help="Which of a run with several --seeds.")] = 0,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Ask a trained model a question about a video."""
+    from mariogen.learn.runs import Run
+    from mariogen.learn.video import read_video
+    from mariogen.progress import say
+
+    path, frames = Run.find(run, data).path, read_video(video)
+    require_torch()
+    from mariogen.learn.answering import Answerer
+
+    answer = Answerer(path, model, case, seed)(frames, question)
+    if answer.unknown_words:
+        say(f"The model never trained on these words: {', '.join(answer.unknown_words)}.")
+    say(f"Confidence: {answer.confidence:.0%}")
+    print(answer.value.replace("_", " "))
+
+
+def require_torch() -> None:
+    if not (find_spec("torch") and find_spec("safetensors")):
+        raise InputError(
+            "Models need PyTorch, from the `train` extra: pip install '.[train]' in the checkout."
+        )

@@ -1,0 +1,110 @@
+"""A trained model in use: pixels and a question go in, and an answer comes out."""
+
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from mariogen.errors import InputError
+from mariogen.learn import backbones
+from mariogen.learn.checkpoints import read_checkpoint
+from mariogen.learn.encoder import POSITION
+from mariogen.learn.hardware import choose_device
+from mariogen.learn.models import Language, Network, View
+from mariogen.learn.pretraining import load_encoder
+from mariogen.learn.runs import Run
+from mariogen.learn.text import split_words
+from mariogen.records import HEIGHT, WIDTH, Array
+
+
+class Gaze(NamedTuple):
+    """Where a model looked, by time step and cell."""
+
+    frames_per_step: int
+    places: Array  # [T, N, 2]: x and y as shares of the screen; zero for a cell about the whole scene
+    attention: Array  # [T, N]
+    reference: Array  # [T, N]: zero for a model that seeks none
+
+
+class Answer(NamedTuple):
+    value: str
+    confidence: float
+    unknown_words: list[str]
+    gaze: Gaze | None
+
+
+class Answerer:
+    """One model of a run; by default its first, in its highest case. It needs no data folder."""
+
+    def __init__(
+        self, run: str | PathLike[str], model: str | None = None, case: int | None = None, seed: int = 0
+    ) -> None:
+        folder = Run.open(Path(run))
+        weights, description = read_checkpoint(folder.weights(folder.choose(model, case, seed)))
+        self.device = choose_device()
+        self.language = Language(**description.pop("language"))
+        self.network = Network(**description, language=self.language)
+        self.network.load_state_dict(weights)
+        self.network.to(self.device).eval()
+        is_encoded = description["protocol"] == "labelled" and self.network.view is not View.NOTHING
+        self.encoder = load_encoder(folder.encoder, self.device) if is_encoded else None
+
+    @torch.no_grad()
+    def __call__(self, frames: Array, question: str) -> Answer:
+        """`frames` are uint8 RGB at 24 a second: [T, 240, 320, 3] or [T, 120, 160, 3]."""
+        words = split_words(question)
+        if not words:
+            raise InputError("The question has no words.")
+        video = self._video(frames)
+        reply = self.network(video, self.language.encode([question]).to(self.device))
+        confidence, best = reply.logits[0].softmax(0).max(0)
+        gaze = None
+        if reply.attention is not None:
+            attention = reply.attention[0].cpu().numpy()
+            is_guided = reply.found is not None and self.encoder is not None
+            reference = (
+                reply.found[0, ..., 0].cpu().numpy()
+                if reply.found is not None and is_guided
+                else 0 * attention
+            )
+            gaze = Gaze(
+                len(frames) // len(attention), self._places(video[0], len(attention)), attention, reference
+            )
+        unknown = [word for word in words if word not in self.language.words] if self.language.words else []
+        return Answer(self.language.answers[int(best)], float(confidence), unknown, gaze)
+
+    def _video(self, frames: Array) -> Tensor:
+        shown = _half_size(frames, self.network.view)
+        video = torch.from_numpy(shown)[None].to(self.device)
+        if self.encoder:
+            video = self.encoder.describe(video)
+        if self.network.view is View.SHUFFLED:
+            video = video[:, np.random.default_rng(0).permutation(video.shape[1])]
+        return video
+
+    def _places(self, video: Tensor, steps: int) -> Array:
+        if self.encoder:
+            cells = video.cpu().numpy()
+            return np.asarray(cells[..., POSITION : POSITION + 2] / cells.max(-1, keepdims=True).clip(1))
+        rows, columns = backbones.GRID
+        grid = (np.indices((rows, columns))[::-1].reshape(2, -1).T + 0.5) / (
+            columns,
+            HEIGHT / WIDTH * columns,
+        )
+        return np.broadcast_to(grid, (steps, *grid.shape))
+
+
+def _half_size(frames: Array, view: View) -> Array:
+    """The frames that the view shows, at 160×120."""
+    sizes = (HEIGHT, WIDTH, 3), (HEIGHT // 2, WIDTH // 2, 3)
+    if frames.dtype != np.uint8 or frames.shape[1:] not in sizes or not len(frames):
+        raise InputError(
+            f"Frames must be uint8 [T, 240, 320, 3] or half that size, not {frames.dtype} {frames.shape}."
+        )
+    shown: Array = frames[view.frames(len(frames))]
+    if shown.shape[1] == HEIGHT:
+        shown = shown.reshape(-1, HEIGHT // 2, 2, WIDTH // 2, 2, 3).mean((2, 4)).round().astype(np.uint8)
+    return np.ascontiguousarray(shown)

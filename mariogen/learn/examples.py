@@ -1,0 +1,98 @@
+"""The questions of a run as arrays, and their batches."""
+
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mariogen.dataset import Dataset
+from mariogen.learn.encoder import STEP
+from mariogen.learn.settings import SUBSETS
+from mariogen.records import Array
+
+PAIRS = "PAIRS"
+BARE = "ET-bare"  # ET's test questions without their temporal clause
+
+
+class Clip(NamedTuple):
+    episode: int
+    begin: int
+    end: int
+    skin: str
+
+    @property
+    def steps(self) -> int:
+        return len(range(self.begin, self.end, STEP))
+
+    def frames(self, data: Dataset, step: int = STEP) -> Array:
+        return data.frames(self.episode, self.begin, self.end, step, half=True, skin=self.skin)
+
+
+class Examples:
+    """A question is named by its row in `table`, and a clip by its index in `clips`."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self.table = table
+        numbers: dict[Clip, int] = {}
+        clips = map(Clip, *(table[field].to_pylist() for field in Clip._fields))
+        self.clip = np.array([numbers.setdefault(clip, len(numbers)) for clip in clips], dtype=np.int64)
+        self.clips = list(numbers)
+        self.steps = np.array([clip.steps for clip in self.clips], dtype=np.int64)[self.clip]
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Examples":
+        parts = [data.questions(SUBSETS).table, _without_clause(data.questions("ET", "test").table)]
+        if PAIRS in data.subsets:
+            parts.append(data.questions(PAIRS, "test").table)
+        return cls(pa.concat_tables(parts).drop_columns(["options", "explanation"]).combine_chunks())
+
+    def column(self, name: str, rows: Array) -> Array:
+        return np.asarray(self.table[name].take(rows))
+
+    def distinct(self, name: str) -> tuple[list[str], Array]:
+        """A column's distinct strings, and which of them each row has."""
+        encoded = self.table[name].combine_chunks().dictionary_encode()
+        return encoded.dictionary.to_pylist(), np.array(encoded.indices, dtype=np.int64)
+
+    def rows(self, split: str, subsets: tuple[str, ...] | None = None) -> Array:
+        chosen = pc.equal(self.table["split"], split)
+        if subsets:
+            chosen = pc.and_(chosen, pc.is_in(self.table["subset"], pa.array(subsets)))
+        return np.flatnonzero(chosen)
+
+    def clips_of(self, rows: Array) -> list[Clip]:
+        return [self.clips[index] for index in np.unique(self.clip[rows])]
+
+    def sample(self, rows: Array, size: int) -> Array:
+        """At most `size` of the rows, on few clips, and always the same."""
+        rank = np.random.default_rng(0).permutation(len(self.clips))[self.clip[rows]]
+        return np.sort(rows[np.argsort(rank, kind="stable")[:size]])
+
+    def batches(self, rows: Array, size: int, by_clip: bool, seed: tuple[int, ...] = (0,)) -> list[Array]:
+        """One pass over the rows: `size` questions at a time or, `by_clip`, all those of `size` clips.
+
+        The clips of a batch are equally long, so nothing is padded.
+        """
+        random, batches = np.random.default_rng(seed), []
+        for steps in np.unique(self.steps[rows]):
+            alike = rows[self.steps[rows] == steps]
+            units, unit = np.unique(self.clip[alike] if by_clip else alike, return_inverse=True)
+            number = random.permutation(len(units))[unit] % -(-len(units) // size)
+            batches += np.split(alike[np.argsort(number, kind="stable")], np.cumsum(np.bincount(number))[:-1])
+        return [batches[index] for index in random.permutation(len(batches))]
+
+    def stream(self, rows: Array, size: int, by_clip: bool, seed: int, start: int) -> Iterator[Array]:
+        """The batches of every training step from `start` on."""
+        epochs = (self.batches(rows, size, by_clip, (seed, epoch)) for epoch in itertools.count())
+        return itertools.islice(itertools.chain.from_iterable(epochs), start, None)
+
+
+def _without_clause(table: pa.Table) -> pa.Table:
+    table = table.filter(pc.is_valid(table["bare_question"]))
+    columns = {"question": table["bare_question"], "subset": pa.array([BARE] * len(table), pa.string())}
+    for name, column in columns.items():
+        table = table.set_column(table.schema.get_field_index(name), name, column)
+    return table

@@ -1,0 +1,105 @@
+"""The training loop of encoders and heads alike. It can be stopped at any time, and goes on exactly."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from torch import Tensor, nn
+
+from mariogen.learn.checkpoints import read_checkpoint, under, write_checkpoint
+from mariogen.learn.hardware import stop_if_asked
+from mariogen.learn.optimising import Optimiser, Recipe
+
+# A timed run names its total of steps when this share of its time is gone: twice the steps so far.
+HALF_WAY = 0.48
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Training ends at whichever comes first."""
+
+    steps: int | None = None
+    seconds: float | None = None
+
+
+@dataclass
+class History:
+    steps: int = 0
+    total: int | None = None
+    seconds: float = 0.0
+    curve: list[dict[str, float]] = field(default_factory=list)  # step, loss and validation, at each check
+
+    @property
+    def is_over(self) -> bool:
+        return self.total is not None and self.steps >= self.total
+
+    @property
+    def best(self) -> dict[str, float]:
+        """The last of the checks with the highest validation score."""
+        return max(reversed(self.curve), key=lambda check: check.get("validation", 0))
+
+    def keep_to(self, seconds: float) -> None:
+        if self.seconds >= seconds:
+            self.total = self.steps
+        elif self.seconds >= HALF_WAY * seconds and self.total is None:
+            self.total = 2 * self.steps
+
+    def share(self, budget: Budget) -> float:
+        by_time = self.seconds / budget.seconds if budget.seconds else 0
+        return min(1, self.steps / self.total if self.total else by_time)
+
+
+@dataclass
+class Fitting:
+    network: nn.Module
+    recipe: Recipe
+    losses: Callable[[int], Iterator[Tensor]]  # one for each step, from the given step on
+    validate: Callable[[], float] | None  # without it, the last weights are kept
+    progress_file: Path
+
+    def run(self, budget: Budget, advance: Callable[[float], None]) -> History:
+        """Train, and leave the network with its best weights. `advance` gets shares that add up to 1."""
+        optimiser = Optimiser(self.network, self.recipe)
+        history, best = self._resume(optimiser) or (History(total=budget.steps), {})
+        losses, recent, shown = self.losses(history.steps), [], 0.0
+        started = time.monotonic() - history.seconds
+        while not history.is_over:
+            stop_if_asked()
+            self.network.train()
+            loss = next(losses)
+            loss.backward()  # type: ignore[no-untyped-call]
+            optimiser.step(self.recipe.rate_share(history.steps, history.total))
+            recent.append(loss.detach())
+            history.steps, history.seconds = history.steps + 1, time.monotonic() - started
+            if budget.seconds is not None:
+                history.keep_to(budget.seconds)
+            if history.is_over or history.steps % self.recipe.check_steps == 0:
+                history.curve.append(self._check(history.steps, recent))
+                if history.best is history.curve[-1]:
+                    best = {name: weight.clone() for name, weight in self.network.state_dict().items()}
+                self._save(optimiser, history, best)
+                recent = []
+            advance(history.share(budget) - shown)
+            shown = history.share(budget)
+        self.network.load_state_dict(best)
+        self.network.eval()
+        return history
+
+    def _check(self, step: int, losses: list[Tensor]) -> dict[str, float]:
+        self.network.eval()
+        check = {"step": step, "loss": float(sum(losses)) / len(losses)}
+        return check | {"validation": self.validate()} if self.validate else check
+
+    def _save(self, optimiser: Optimiser, history: History, best: dict[str, Tensor]) -> None:
+        parts = {"now": self.network.state_dict(), "best": best, "optimiser": optimiser.state()}
+        tensors = {f"{part}.{name}": tensor for part in parts for name, tensor in parts[part].items()}
+        write_checkpoint(self.progress_file, tensors, asdict(history))
+
+    def _resume(self, optimiser: Optimiser) -> tuple[History, dict[str, Tensor]] | None:
+        if not self.progress_file.exists():
+            return None
+        tensors, history = read_checkpoint(self.progress_file)
+        self.network.load_state_dict(under("now.", tensors))
+        optimiser.restore(under("optimiser.", tensors))
+        return History(**history), under("best.", tensors)

@@ -1,0 +1,106 @@
+"""Attention, drawn over the clips of a few test questions."""
+
+import io
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.parquet as pq
+from PIL import Image, ImageDraw
+
+from mariogen.dataset import Dataset
+from mariogen.learn.answering import Answerer, Gaze
+from mariogen.learn.runs import Job, Run
+from mariogen.qa.question import Question
+from mariogen.records import HEIGHT, WIDTH, Array
+from mariogen.vocabulary import FPS
+
+ATTENDING = ("ours", "ST", "2-T", "1-T")  # the first two that a run has are drawn
+ASKS = ("target", "count", "place", "means")
+STILLS = 5
+REACH = 22  # pixels around an attended cell
+AMBER, CYAN = "#ffb000", "#22d3ee"
+
+
+class Still(NamedTuple):
+    seconds: float
+    png: bytes
+
+
+class Strip(NamedTuple):
+    model: str
+    answers: dict[int, str]  # by case
+    stills: list[Still]
+    timeline: list[tuple[float, float]]  # at each step, from 0 to 1: attention, and the reference
+
+
+class Exhibit(NamedTuple):
+    question: Question
+    strips: list[Strip]
+
+
+def exhibits(run: Run, data: Dataset) -> list[Exhibit]:
+    """The first HT test question of several kinds, whether the models get it right or not."""
+    models = [model for model in ATTENDING if model in run.settings.models][:2]
+    hard = data.questions("HT", "test")
+    asks = hard.table["ask"].to_pylist()
+    questions = [hard[asks.index(ask)] for ask in ASKS if ask in asks]
+    strips = [_strips(run, model, questions, data) for model in models]
+    return [Exhibit(question, found) for question, *found in zip(questions, *strips, strict=True) if found]
+
+
+def _strips(run: Run, model: str, questions: list[Question], data: Dataset) -> list[Strip]:
+    answerer, strips = Answerer(run.path, model), []
+    predictions = {case: _predictions(run, Job(model, case, 0)) for case in run.settings.cases}
+    for question in questions:
+        gaze = answerer(data.clip(question, half=True), question.question).gaze
+        assert gaze is not None
+        gaze = gaze._replace(attention=gaze.attention / max(gaze.attention.max(), 1e-3))
+        over_time = gaze.attention.sum(1)
+        timeline = np.stack([over_time / max(over_time.max(), 1), gaze.reference.sum(1).clip(max=1)], 1)
+        answers = {case: answers[question.id] for case, answers in predictions.items()}
+        stills = [_still(question, step, gaze, data) for step in _highlights(timeline.max(1))]
+        strips.append(Strip(model, answers, stills, [tuple(row) for row in timeline.tolist()]))
+    return strips
+
+
+def _predictions(run: Run, job: Job) -> dict[str, str]:
+    table = pq.read_table(run.predictions(job))
+    return dict(zip(table["id"].to_pylist(), table["prediction"].to_pylist(), strict=True))
+
+
+def _highlights(interest: Array) -> list[int]:
+    """The steps of most interest, and then those farthest from them."""
+    chosen: list[int] = []
+    for _ in range(min(STILLS, len(interest))):
+        distance = np.abs(np.arange(len(interest))[:, None] - chosen).min(1, initial=len(interest))
+        chosen.append(int(np.argmax(np.where(distance, interest + 0.2 * distance / len(interest), -1))))
+    return sorted(chosen)
+
+
+def _still(question: Question, step: int, gaze: Gaze, data: Dataset) -> Still:
+    """The frame is dimmed, except where the model looks."""
+    frame = step * gaze.frames_per_step
+    pixels = data.frames(
+        question.episode, question.begin + frame, question.begin + frame + 1, skin=question.skin
+    )[0]
+    places, attention, reference = (
+        gaze.places[step] * (WIDTH, HEIGHT),
+        gaze.attention[step],
+        gaze.reference[step],
+    )
+    y, x = np.indices((HEIGHT, WIDTH))
+    light = np.zeros((HEIGHT, WIDTH))
+    for place, weight in zip(places, np.maximum(attention, reference), strict=True):
+        if weight > 0.05:
+            near = (
+                np.exp(-((np.hypot(x - place[0], y - place[1]) / (1.3 * REACH)) ** 4)) if place.any() else 1
+            )
+            light = np.maximum(light, weight * near)
+    picture = Image.fromarray((pixels * (0.5 + 0.5 * light.clip(max=1))[..., None]).astype(np.uint8))
+    pen = ImageDraw.Draw(picture)
+    for colour, weights in ((AMBER, attention), (CYAN, reference)):
+        for place in places[(weights > 0.4) & places.any(1)][:3]:
+            pen.ellipse((*(place - REACH), *(place + REACH)), outline=colour, width=3)
+    png = io.BytesIO()
+    picture.save(png, "PNG")
+    return Still(frame / FPS, png.getvalue())
