@@ -1,0 +1,114 @@
+import json
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+import mariogen
+from mariogen import render
+from mariogen.errors import InputError
+from mariogen.learn.batches import Batches, Drawn
+from mariogen.learn.encoder import CELL, STEP
+from mariogen.learn.evidence import evidence_counts
+from mariogen.learn.examples import BARE, Examples
+from mariogen.learn.lessons import plan_lessons, require_questions
+from mariogen.learn.models import View
+from mariogen.learn.scores import score
+from mariogen.learn.settings import CASES, TrainSettings
+from mariogen.learn.windows import WindowSource
+
+
+@pytest.mark.parametrize("by_clip", [False, True])
+def test_an_epoch_has_each_row_once_in_batches_of_one_length(examples, by_clip):
+    rows = examples.rows("train")
+    batches = examples.batches(rows, 8, by_clip)
+    assert sorted(np.concatenate(batches)) == sorted(rows)
+    for batch in batches:
+        assert len(set(examples.steps[batch])) == 1
+        assert len(set(examples.clip[batch] if by_clip else batch)) <= 8
+
+
+def test_a_case_trains_and_validates_on_its_own_subsets(examples):
+    for case, lesson in plan_lessons(examples, TrainSettings(), 1).items():
+        for split, rows in (("train", lesson.training), ("validation", lesson.validation)):
+            assert set(examples.column("split", rows)) == {split}
+            assert set(examples.column("subset", rows)) == set(CASES[case])
+        assert ("before" in lesson.language.words) == (case > 1)
+
+
+def test_matched_cases_have_equally_many_questions(examples):
+    lessons = plan_lessons(examples, TrainSettings(matched=True), 1)
+    assert {len(lesson.training) for lesson in lessons.values()} == {len(examples.rows("train", ("NT",)))}
+    assert set(examples.column("subset", lessons[3].training)) == set(CASES[3])
+
+
+def test_an_empty_split_is_explained(examples):
+    with pytest.raises(InputError, match="validation split has no NT"):
+        require_questions(Examples(examples.table.take(examples.rows("train"))), TrainSettings())
+
+
+def test_evidence_marks_the_reference_and_the_matches_of_training_questions_only(folder):
+    data = mariogen.load(folder)
+    examples = Examples.of(data)
+    counts, rows = evidence_counts(data, examples), examples.rows("train")
+    assert not np.delete(counts, rows, 0).any()
+    for row, item in zip(rows, examples.table.take(rows).to_pylist(), strict=True):
+        program, (reference, matches) = json.loads(item["program"]), counts[row].T
+        assert reference.sum() == ("reference" in program)
+        if item["type"] == "count":
+            side = {"before": slice(reference.argmax()), "after": slice(reference.argmax(), None)}
+            assert matches[side.get(program.get("relation"), slice(None))].sum() == int(item["value"])
+
+
+def test_the_encoder_sees_only_frames_of_its_clips(few_questions, examples, monkeypatch):
+    clips, drawn, draw = examples.clips_of(examples.rows("train")), [], render.draw
+    windows = WindowSource(mariogen.load(few_questions), clips, 16)
+    episode_of = {id(recording.scenes): episode for episode, recording in windows.recordings.items()}
+
+    def noting(scenes, begin, end, *rest, **named):
+        drawn.append((episode_of[id(scenes)], begin, end))
+        return draw(scenes, begin, end, *rest, **named)
+
+    monkeypatch.setattr(render, "draw", noting)
+    for batch in map(windows.__getitem__, range(8)):
+        assert batch.labels().shape[2:4] == (batch.frames.shape[2] // CELL, batch.frames.shape[3] // CELL)
+        assert batch.labels()[batch.events[:, :5].unbind(1)].all()
+    assert drawn
+    for episode, begin, end in drawn:
+        assert any(clip.episode == episode and clip.begin <= begin and end <= clip.end for clip in clips)
+
+
+def test_each_view_shows_what_it_says(few_questions, examples):
+    data, rows = mariogen.load(few_questions), examples.rows("test")[:1]
+    lesson = plan_lessons(examples, TrainSettings(cases=3), 1)[3]
+    frames = examples.clips_of(rows)[0].frames(data, 1)
+
+    def shown(view):
+        return Batches(examples, lesson, view, Drawn(data, view), False)[rows].video[0].numpy()
+
+    assert np.array_equal(shown(View.STEPS), frames[::STEP])
+    assert np.array_equal(shown(View.MIDDLE), frames[None, len(frames) // 2])
+    assert len(shown(View.SIXTEEN)) == 16
+    assert np.array_equal(shown(View.SIXTEEN)[[0, -1]], frames[[0, -1]])
+    assert not np.array_equal(shown(View.SHUFFLED), frames[::STEP])
+    assert sorted(map(bytes, shown(View.SHUFFLED))) == sorted(map(bytes, frames[::STEP]))
+
+
+def test_a_pair_counts_only_if_both_are_right_and_stays_out_of_the_total():
+    subsets, pairs = ["NT", "ET", "HT", BARE, *["PAIRS"] * 4], [None] * 4 + ["a", "a", "b", "b"]
+    alike = {
+        "episode": 0,
+        "begin": 0,
+        "end": 72,
+        "skin": "default",
+        "value": "1",
+        "type": "count",
+        "ask": "count",
+    }
+    rows = [
+        {**alike, "subset": subset, "pair": pair, "needs_reference": subset == "HT", "held_out": False}
+        for subset, pair in zip(subsets, pairs, strict=True)
+    ]
+    scores = score(Examples(pa.Table.from_pylist(rows)), np.arange(8), np.array(list("10111110")))
+    assert scores["accuracy"] == {"NT": 100, "ET": 0, "HT": 100, "ALL": 66.67}
+    assert scores["probes"] == {"needs_reference": 100, "pairs": 50, "bare_ET": 100, "held_out": None}

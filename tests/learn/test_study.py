@@ -1,0 +1,146 @@
+import json
+import shutil
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+import torch
+
+import mariogen
+from mariogen import render
+from mariogen.errors import InputError
+from mariogen.learn import features, jobs
+from mariogen.learn.checkpoints import read_checkpoint
+from mariogen.learn.runs import Job, Run
+from mariogen.learn.settings import MODELS, SUBSETS, TrainSettings
+from mariogen.learn.study import train
+from mariogen.pipeline.build import build
+from mariogen.qa.settings import BuildSettings
+
+
+def brief(**changes):
+    return TrainSettings(
+        **{"models": "ours", "cases": 3, "steps": 2, "encoder_steps": 2, "device": "cpu", **changes}
+    )
+
+
+def weights(path, job):
+    return read_checkpoint(Run.open(path).weights(job))[0]
+
+
+def same(one, other):
+    return one.keys() == other.keys() and all(torch.equal(one[name], other[name]) for name in one)
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """The clips that go through the encoder."""
+    clips, encode = [], features._encode
+    monkeypatch.setattr(features, "_encode", lambda *given: clips.extend(given[1]) or encode(*given))
+    return clips
+
+
+def test_results_are_the_accuracies_of_the_saved_predictions(run, few_questions):
+    results = json.loads((run.path / "results.json").read_text())["results"]
+    assert [(r["model"], r["case"], r["seed"]) for r in results] == [
+        (m, c, 0) for m in MODELS for c in (1, 3)
+    ]
+    tested = list(mariogen.load(few_questions).questions(split="test"))
+    for job, result in zip(run.jobs, results, strict=True):
+        saved = pq.read_table(
+            run.path / "predictions" / f"{job.model}-case{job.case}-seed0.parquet"
+        ).to_pydict()
+        assert sorted(saved["id"]) == sorted(item.id for item in tested)
+        predicted = dict(zip(saved["id"], saved["prediction"], strict=True))
+        for name, subsets in {**{subset: [subset] for subset in SUBSETS}, "ALL": SUBSETS}.items():
+            right = [predicted[item.id] == item.value for item in tested if item.subset in subsets]
+            assert result["accuracy"][name] == pytest.approx(100 * np.mean(right), abs=0.01)
+
+
+def test_a_stopped_run_goes_on_to_the_same_weights(path, monkeypatch):
+    recipe = jobs.Recipe(steps=0, batch=16, rate=1e-3, matrix_rate=0.02, check_steps=2)
+    monkeypatch.setattr(jobs, "recipe_for", lambda *_: recipe)
+    unbroken = train(path, brief(steps=6, name="unbroken"))
+    validate, scores = jobs.Trainer._validate, []
+
+    def stopping(trainer):
+        scores.append(validate(trainer))
+        if len(scores) == 2:
+            raise KeyboardInterrupt
+        return scores[-1]
+
+    monkeypatch.setattr(jobs.Trainer, "_validate", stopping)
+    with pytest.raises(KeyboardInterrupt):
+        train(path, brief(steps=6, name="broken"))
+    resumed = train(path, brief(steps=6, name="broken"))
+    assert len(scores) == 4  # at steps 2 and 4, then at 4 and 6
+    assert same(weights(resumed, Job("ours", 3, 0)), weights(unbroken, Job("ours", 3, 0)))
+    assert Run.open(resumed).results()[0]["curve"] == Run.open(unbroken).results()[0]["curve"]
+
+
+def test_a_model_depends_on_its_seed_and_not_on_its_company(run, path):
+    alone = train(path, brief(seeds=2))
+    assert same(weights(alone, Job("ours", 3, 0)), weights(run.path, Job("ours", 3, 0)))
+    assert not same(weights(alone, Job("ours", 3, 0)), weights(alone, Job("ours", 3, 1)))
+
+
+def test_features_are_shared_until_the_encoder_changes(path, encoded):
+    train(path, brief(cases="1,3"))
+    assert not encoded
+    train(path, brief(cases="1,3", encoder_steps=1))
+    assert encoded
+
+
+def test_damaged_features_are_computed_again(path, encoded):
+    for file in path.glob("cache/*/*/features/*"):
+        file.write_bytes(file.read_bytes()[:40])
+    train(path, brief(cases="1,3"))
+    assert encoded
+
+
+def test_new_questions_remove_the_cache_and_a_named_run_refuses_them(path):
+    train(path, brief(models="Q", name="first"))
+    (old,) = path.glob("cache/default/*")
+    build(path, ["HT"], BuildSettings(size=80, seed=1))
+    with pytest.raises(InputError, match="other data"):
+        train(path, brief(models="Q", name="first"))
+    train(path, brief(models="ours-one-frame"))
+    (new,) = path.glob("cache/default/*")
+    assert new != old
+
+
+def test_new_art_is_new_data(few_questions, examples, monkeypatch):
+    data, draw = mariogen.load(few_questions), render.draw
+    before = features.identify(data, examples.clips)
+    monkeypatch.setattr(render, "draw", lambda *given, **named: draw(*given, **named) // 2)
+    assert features.identify(data, examples.clips) != before
+
+
+def test_a_name_with_other_settings_is_refused(path):
+    train(path, brief(models="Q", name="taken"))
+    with pytest.raises(InputError, match="other settings"):
+        train(path, brief(models="Q", name="taken", steps=3))
+
+
+def test_missing_subsets_are_built_and_question_only_needs_no_encoder(path, capsys):
+    shutil.rmtree(path / "cache")
+    manifest = json.loads((path / "manifest.json").read_text())
+    del manifest["sets"]["default"]["ET"]
+    (path / "manifest.json").write_text(json.dumps(manifest))
+    run = Run.open(train(path, brief(models="Q")))
+    assert "Building ET" in capsys.readouterr().err
+    assert not run.encoder.exists()
+
+
+def test_too_few_minutes_still_give_results_and_say_what_was_left_out(path, capsys):
+    run = Run.open(train(path, TrainSettings(models="ST,Q", cases=3, minutes=0.001)))
+    assert run.record.share < 1
+    assert [result["steps"] for result in run.results()] == [1, 1]
+    assert "overstay" in capsys.readouterr().err
+
+
+def test_the_paper_protocol_trains_its_own_convolutions(path):
+    run = Run.open(train(path, TrainSettings(protocol="paper", models="GC", cases=1, steps=1, device="cpu")))
+    assert not run.encoder.exists()
+    assert run.results()[0]["protocol"] == "paper"
+    assert any(name.startswith("backbone.") for name in weights(run.path, Job("GC", 1, 0)))
