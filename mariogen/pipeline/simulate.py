@@ -25,6 +25,7 @@ def simulate(
     """Make the folder hold at least `hours` of play. What it already holds is kept."""
     if not 0 < hours <= MAX_HOURS:
         raise InputError(f"--hours must be more than 0 and at most {MAX_HOURS:,}, not {hours:g}.")
+    _check_is_ours(path, recipe)
     if recipe.splits_share_levels:
         say("With so few levels, every split plays all of them, so the splits share scenery.")
     with locked(path), threads(workers) as executor:
@@ -37,10 +38,22 @@ def simulate(
             numbers = range(manifest.episodes)[shard * EPISODES_PER_SHARD : (shard + 1) * EPISODES_PER_SHARD]
             _write_shard(folder, list(executor.map(recipe.play, numbers)))
         if manifest.frames < wanted:
+            if manifest.sets:
+                say("The questions stay valid, but cover only the earlier play until build-qa runs again.")
             # A last shard that isn't full is played again, so the files don't depend on where runs stopped.
             first = manifest.episodes - manifest.episodes % EPISODES_PER_SHARD
             _record(folder, map_ahead(executor, recipe.play, count(first), EPISODES_PER_SHARD // 2), wanted)
     return folder
+
+
+def _check_is_ours(path: Path, recipe: Recipe) -> None:
+    """Someone else's folder is refused before even a lock is left in it."""
+    if (path / MANIFEST).exists():
+        Manifest.read(path)
+    elif foreign := [name for name in (*TABLES, "qa", *recipe.tables()) if (path / name).exists()]:
+        raise InputError(
+            f"{path} has no manifest, but already has {foreign[0]}. Choose another folder with --data."
+        )
 
 
 def _prepare(path: Path, recipe: Recipe, overwrite: bool) -> Folder:
@@ -59,10 +72,6 @@ def _prepare(path: Path, recipe: Recipe, overwrite: bool) -> Folder:
                 {name: table for name, table in recipe.tables().items() if not folder.is_intact(name)}
             )
             return folder
-    elif foreign := [name for name in (*TABLES, "qa", *recipe.tables()) if (path / name).exists()]:
-        raise InputError(
-            f"{path} has no manifest, but already has {foreign[0]}. Choose another folder with --data."
-        )
     folder = Folder(path, Manifest(settings=summary))
     folder.write({})  # from here on, the folder is known to be ours
     folder.write(recipe.tables())
