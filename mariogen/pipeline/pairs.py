@@ -51,7 +51,8 @@ class PairBuilder:
         kinds, episodes = (
             np.array([getattr(fork, name) for fork in forks], int) for name in ("kind", "episode")
         )
-        size, rng = self.settings.size_of("PAIRS", self.log.hours) // 2, random_stream(self.settings, "PAIRS")
+        size = max(self.settings.size_of("PAIRS", self.log.hours) // 2, 1)
+        rng = random_stream(self.settings, "PAIRS")
         chosen = choose_pairs(candidates, kinds, self.log.splits[episodes], size, rng)
         self.rejected["left out to balance answers, or not needed"] = len(candidates) - len(chosen)
         if not len(chosen):

@@ -29,13 +29,13 @@ class PlaySettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     seed: int = Field(0, ge=0)
-    players: tuple[str, ...] = Field(game.PLAYERS, min_length=1)
+    players: tuple[str, ...] = game.PLAYERS
     difficulty: float = Field(game.DEFAULT_DIFFICULTY, ge=0, le=1)
 
     @field_validator("players")
     @classmethod
     def _name_real_players(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        for name in names:
+        for name in names or [""]:
             if name.lower() not in game.PLAYERS:
                 raise ValueError(f"Unknown player {name!r}. Choose from {', '.join(game.PLAYERS)}.")
         return tuple(name.lower() for name in names)

@@ -89,7 +89,7 @@ def choose_capped(pool: Pool, size: int, rng: np.random.Generator) -> Selection:
         pool.catalogue.subject_of(pool.candidates["program"]),
         pool.candidates["verdict"]["value"],
     )
-    under_cap = ranks_in_groups(subjects * VALUES + answers, rng.random(len(answers))) <= size // 100
+    under_cap = ranks_in_groups(subjects * VALUES + answers, rng.random(len(answers))) < size / 100
     rows = rng.permutation(np.flatnonzero(under_cap & (pool.possible.sum(axis=1)[subjects] > 1)))[:size]
     options = draw_options(pool.catalogue, pool.possible, subjects[rows], answers[rows, None], rng)
     return Selection(pool.candidates[rows], np.arange(len(rows)), options)

@@ -37,7 +37,7 @@ class BuildSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     seed: int = Field(0, ge=0)
-    size: int | None = Field(None, ge=1)  # questions in each subset
+    size: int | None = Field(None, ge=1, le=10**9)  # questions in each subset
     balance: Literal["blocks", "cap"] = "blocks"
     fps: float = Field(FPS, gt=0)
     lexicon: str = "mario"
