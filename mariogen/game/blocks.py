@@ -55,10 +55,10 @@ def _hit(world: World, x: int, y: int) -> None:
     _toss_riders(world, block)
     if tile == Tile.BRICK and world.mario.form != Form.SMALL:
         set_tile(world, x, y, Tile.EMPTY)
-        become_mark(block, Pose.BROKEN, log(world, Action.BREAK, block.look, block, NO_EVENT))
+        become_mark(block, Pose.BROKEN, log(world, Action.BREAK, block.look, block, world.mario.leap))
         return
     set_tile(world, x, y, Tile.BUMPING)
-    become_mark(block, Pose.BUMPED, log(world, Action.HIT, block.look, block, NO_EVENT))
+    become_mark(block, Pose.BUMPED, log(world, Action.HIT, block.look, block, world.mario.leap))
     if _PRIZES[tile] == Look.COIN:
         _eat_coin(world, x, y - CELL, block.event)
     elif _PRIZES[tile] != 0:

@@ -65,9 +65,10 @@ def _lands_on(hero: Body, body: Body) -> bool:
 
 
 @compiled
-def _rebound(hero: Body) -> None:
-    hero.vy = -BOUNCE_SPEED
-    hero.grounded = False
+def _rebound(world: World) -> None:
+    world.hero.vy = -BOUNCE_SPEED
+    world.hero.grounded = False
+    world.mario.leap = NO_EVENT
 
 
 @compiled
@@ -75,8 +76,8 @@ def _meet_enemy(world: World, enemy: Body) -> None:
     if SPECIES[enemy.look].spiked or not _lands_on(world.hero, enemy):
         harm(world, enemy)
         return
-    _kill(world, enemy, Means.STOMP, Pose.STOMPED, NO_EVENT)
-    _rebound(world.hero)
+    _kill(world, enemy, Means.STOMP, Pose.STOMPED, world.mario.leap)
+    _rebound(world)
     if SPECIES[enemy.look].shell:
         leave_shell(world, enemy)
 
@@ -87,7 +88,7 @@ def _meet_shell(world: World, shell: Body) -> None:
         take_shell(world, shell)
     elif _lands_on(world.hero, shell):
         stop_shell(shell)
-        _rebound(world.hero)
+        _rebound(world)
     else:
         harm(world, shell)
 

@@ -3,7 +3,7 @@
 from mariogen.compiling import compiled
 from mariogen.game.sight import in_view, screen_x, screen_y
 from mariogen.game.species import HEIGHTS
-from mariogen.game.terrain import footing
+from mariogen.game.terrain import footing, overhangs
 from mariogen.game.world import MAX_EVENTS, NO_EVENT, Body, Role, World, add_body
 from mariogen.records import Pose
 from mariogen.vocabulary import Action, Means, Place
@@ -35,7 +35,7 @@ def log(world: World, action: int, target: int, about: Body, cause: int) -> int:
 def _place(world: World, action: int, about: Body) -> int:
     body = about if action == Action.KILL or action == Action.APPEAR else world.hero
     # In the frame of a jump he has already left what he jumped from.
-    unchanged = action == Action.JUMP or footing(world, body) == body.place
+    unchanged = action == Action.JUMP or (footing(world, body) == body.place and not overhangs(world, body))
     return body.place if unchanged and body.stay >= SETTLED else Place.NONE.value
 
 

@@ -89,7 +89,10 @@ def _travel(world: World) -> None:
         hero.vx = 0
     bumps = move_upright(world, hero)
     if jumps:
-        leave_mark(world, Look.JUMP_DUST, x, y, log(world, Action.JUMP, Target.NONE, hero, NO_EVENT))
+        mario.leap = log(world, Action.JUMP, Target.NONE, hero, NO_EVENT)
+        leave_mark(world, Look.JUMP_DUST, x, y, mario.leap)
+    if hero.grounded:
+        mario.leap = NO_EVENT
     if bumps:
         bump_ceiling(world)
     else:
@@ -121,9 +124,10 @@ def harm(world: World, culprit: Body) -> None:
     hero, mario = world.hero, world.mario
     if mario.flashing > 0:
         return
-    target = Target.SHELL.value if culprit.role == Role.SHELL else culprit.look
+    is_shell = culprit.role == Role.SHELL
+    target, cause = (Target.SHELL.value, culprit.cause) if is_shell else (culprit.look, culprit.origin)
     fatal = mario.form == Form.SMALL
-    event = log(world, Action.DIE if fatal else Action.HURT, target, hero, culprit.cause)
+    event = log(world, Action.DIE if fatal else Action.HURT, target, hero, cause)
     world.events[world.event_count - 1].object = culprit.object
     if fatal:
         _die(world)

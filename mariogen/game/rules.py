@@ -82,7 +82,7 @@ def _enter(world: World) -> None:
     hero = world.hero
     hero.look = Look.SMALL_HERO
     hero.facing = 1
-    hero.event = NO_EVENT
+    hero.event = world.mario.leap = NO_EVENT
     hero.grounded = True
 
 

@@ -111,3 +111,9 @@ def footing(world: World, body: Body) -> int:
     if left == Place.AIR:
         return right
     return left if right == left or right == Place.AIR else Place.NONE.value
+
+
+@compiled
+def overhangs(world: World, body: Body) -> bool:
+    """A body that stands on a corner with its middle past the edge looks as if it were in the air."""
+    return body.grounded and not FLOORS[tile_at(world, body.x, body.y)]

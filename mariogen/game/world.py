@@ -50,7 +50,7 @@ class Body:
     place: int  # what it was on in the frame before
     stay: int  # for how many frames it had been on that
     event: int  # the event that it is the trace of
-    origin: int  # the stomp that left a shell, or an item's appearance
+    origin: int  # the stomp that left a shell, or an item's or enemy's appearance
     cause: int  # the event that set it going
     grounded: bool
     sheltered: bool  # still partly in its home
@@ -68,6 +68,7 @@ class Mario:
     gesture_left: int
     coin_wait: int
     reload: int
+    leap: int  # the jump that he is still in: he hasn't landed or bounced since
     carrying: bool
     dead: bool
 

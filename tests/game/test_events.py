@@ -3,10 +3,10 @@
 from collections import defaultdict
 
 import pytest
-from game.drills import drill, episode, events, frame_numbers, tiny
+from game.drills import FLOOR, drill, episode, events, frame_numbers, tiny
 
-from mariogen.records import BEHIND_TILES, BODY_SIZES, HEIGHT, JUMP, RIGHT, WIDTH, Look, Pose
-from mariogen.vocabulary import ENEMIES
+from mariogen.records import BEHIND_TILES, BODY_SIZES, HEIGHT, JUMP, RIGHT, RUN, WIDTH, Look, Pose
+from mariogen.vocabulary import ENEMIES, Form
 
 SEEDS = range(20)
 MARK_LOOKS = {
@@ -33,6 +33,35 @@ def test_the_place_of_a_jump_is_what_he_left(tile, place):
 def test_there_is_no_place_where_he_straddles_two():
     [jump] = events(drill(tiny("  M", "  #S"), (RIGHT, 4), (0, 9), (JUMP, 1)))
     assert jump.place == "none"
+
+
+@pytest.mark.parametrize(("frames", "place"), [(2, "stairs"), (4, "none")])
+def test_there_is_no_place_where_he_hangs_over_an_edge(frames, place):
+    recording = drill(tiny("  M", "  #"), (RIGHT, frames), (0, 9), (RUN, 1), form=Form.FIRE)
+    [shot] = events(recording)
+    assert (shot.place, recording.scenes.sprites["y"].max()) == (place, FLOOR - 16)
+
+
+def test_a_hit_is_caused_by_the_jump_that_he_is_in():
+    recording = drill(tiny("  Q", "", "  M"), (JUMP, 12))
+    assert [(event.action, event.cause) for event in events(recording)] == [
+        ("jump", -1),
+        ("hit", 0),
+        ("eat", 1),
+    ]
+
+
+def test_stomps_and_harm_point_to_the_jump_and_the_culprit():
+    log = [events(episode(seed)) for seed in range(30)]
+    links = [(story[event.cause], event, story) for story in log for event in story if event.cause >= 0]
+    stomps = [link for link in links if link[1].means == "stomp"]
+    harms = [link for link in links if link[1].action in ("hurt", "die") and link[1].target != "shell"]
+    assert stomps and harms
+    for jump, stomp, story in stomps:
+        between = [event for event in story if jump.frame < event.frame < stomp.frame]
+        assert jump.action == "jump"
+        assert not any(event.action == "jump" or event.means == "stomp" for event in between)
+    assert all((cause.action, cause.object) == ("appear", harm.object) for cause, harm, _ in harms)
 
 
 @pytest.mark.parametrize(("frames", "place"), [(2, "none"), (3, "ground")])
@@ -117,6 +146,10 @@ def expected_causes(event):
         return by_action.get(event.action, {("kick", True), ("throw", True)})
     if event.target in ("mushroom", "fire_flower"):
         return {("hit", False)} if event.action == "appear" else {("appear", True)}
+    if event.means == "stomp" or event.action in ("hit", "break"):
+        return {None, ("jump", False)}
+    if event.action in ("hurt", "die"):
+        return {None, ("appear", True)}
     return {None, ("hit", False)} if event.target == "coin" else {None}
 
 
