@@ -49,7 +49,9 @@ def simulate(
 
 
 def build_qa(
-    subset: Annotated[str, Option(metavar="NAMES", help="Any of NT, ET, HT and PAIRS.")] = "NT,ET,HT",
+    subset: Annotated[
+        str, Option(metavar="NAMES", help="NT, ET, HT, PAIRS, CAUSAL, YESNO, STORY, STORYBOARD.")
+    ] = "NT,ET,HT",
     seed: Seed = 0,
     size: Annotated[
         int | None, Option(metavar="N", help="Questions in each subset. [default: the paper's, per hour]")

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from mariogen.pipeline.audit import Audit
     from mariogen.pipeline.build import Built
 
-TYPES = ("event", "count", "state")
-
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], labels: int = 1) -> None:
     """The first `labels` columns are text, and the others are numbers."""
@@ -27,13 +25,17 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], label
 
 
 def print_built(results: Sequence["Built"]) -> None:
+    names = dict.fromkeys(
+        name for each in results for name in sorted(pc.unique(each.table["type"]).to_pylist())
+    )
+
     def counts(result: "Built") -> list[object]:
         table = result.table
         splits = (pc.sum(pc.equal(table["split"], split)).as_py() for split in SPLITS)
-        types = (pc.sum(pc.equal(table["type"], name)).as_py() for name in TYPES)
+        types = (pc.sum(pc.equal(table["type"], name)).as_py() for name in names)
         return [result.subset, len(table), *splits, *types, pc.count_distinct(table["clip"]).as_py()]
 
-    print_table(["subset", "questions", *SPLITS, *TYPES, "clips"], map(counts, results))
+    print_table(["subset", "questions", *SPLITS, *names, "clips"], map(counts, results))
     reasons = dict.fromkeys(reason for result in results for reason in +result.rejected)
     print_table(
         ["rejected candidates", *(result.subset for result in results)],

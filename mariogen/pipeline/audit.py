@@ -11,6 +11,7 @@ from mariogen.pipeline.workers import threads
 from mariogen.qa.audit import Finding, audit_subset
 from mariogen.qa.program import Subset
 from mariogen.qa.statistics import statistics
+from mariogen.qa.storyboard_checks import audit_storyboards
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,11 @@ def audit(data: Dataset, subsets: dict[str, pa.Table]) -> Audit:
     described = subsets | (
         {"+".join(main): pa.concat_tables(subsets[name] for name in main)} if main[1:] else {}
     )
+
+    def examine(name: str, questions: pa.Table) -> list[Finding]:
+        return audit_storyboards(questions) if name == "STORYBOARD" else audit_subset(log, name, questions)
+
     with threads() as executor:
-        findings = executor.map(lambda name: audit_subset(log, name, subsets[name]), subsets)
+        findings = executor.map(examine, subsets, subsets.values())
         figures = executor.map(lambda table: statistics(log, table), described.values())
         return Audit(dict(zip(subsets, findings, strict=True)), dict(zip(described, figures, strict=True)))

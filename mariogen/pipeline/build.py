@@ -14,8 +14,9 @@ from mariogen.pipeline.logs import read_log
 from mariogen.pipeline.pairs import PairBuilder, twin_files
 from mariogen.pipeline.workers import threads
 from mariogen.progress import say, working
-from mariogen.qa.program import Subset
+from mariogen.qa.plans import PLANS
 from mariogen.qa.settings import QUESTIONS_PER_HOUR, BuildSettings
+from mariogen.qa.storyboards import StoryboardBuilder
 from mariogen.qa.subsets import draft_subset
 from mariogen.qa.table import question_table
 from mariogen.qa.wording import Wording
@@ -51,8 +52,11 @@ def build(
                     builder = PairBuilder(data, log, settings)
                     (table, twins), rejected = builder.build(wording), builder.rejected
                     tables |= twins
+                elif name == "STORYBOARD":
+                    boards = StoryboardBuilder(log, settings)
+                    table, rejected = boards.build(wording), boards.rejected
                 else:
-                    draft = draft_subset(log, Subset[name], settings, executor)
+                    draft = draft_subset(log, name, PLANS[name], settings, executor)
                     table, rejected = question_table(draft, wording, settings), draft.rejected
                 if not len(table):
                     raise InputError(_why_empty(name, log.hours, rejected))

@@ -19,6 +19,7 @@ from mariogen.progress import working
 from mariogen.qa.balance import Selection, draw_options
 from mariogen.qa.candidates import CANDIDATE
 from mariogen.qa.clips import LEAD_IN, make_clips, sample_clips
+from mariogen.qa.columns import with_columns
 from mariogen.qa.hold_outs import is_usable
 from mariogen.qa.judge import verdicts_on
 from mariogen.qa.log import Log
@@ -163,7 +164,7 @@ class PairBuilder:
             "pair": names,
             "pair_kind": pc.take([kind.name.lower() for kind in PairKind], kinds[pair]),
         }
-        return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
+        return with_columns(table, columns)
 
 
 def twin_files(folder: Folder, set_name: str) -> list[str]:

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 
+import pyarrow as pa
+
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.pipeline.logs import read_log
 from mariogen.pipeline.workers import threads
 from mariogen.qa.checks import question_faults, split_faults
+from mariogen.qa.log import Log
 from mariogen.qa.settings import BuildSettings
-from mariogen.qa.templates import Templates
+from mariogen.qa.storyboard_checks import storyboard_faults
+from mariogen.qa.wording import Wording
 from mariogen.store.folder import Folder
 from mariogen.store.manifest import DEFAULT_SET, questions_file
 
@@ -29,12 +33,18 @@ def find_faults(data: Dataset) -> Iterator[str]:
     for subset in data.subsets:
         file = data.path / questions_file(data.set, subset)
         settings = BuildSettings.model_validate(data.folder.manifest.sets[data.set][subset])
-        lexicon = Templates(settings.templates).lexicon(settings.lexicon)
+        wording = Wording(settings)
         try:
-            for fault in question_faults(log, data.questions(subset).table, subset, lexicon):
+            for fault in _subset_faults(log, data.questions(subset).table, subset, wording):
                 yield f"{file}: {fault}"
         except InputError as error:
             yield f"{file} was not checked: {error}"
+
+
+def _subset_faults(log: Log, questions: pa.Table, subset: str, wording: Wording) -> Iterator[str]:
+    if subset == "STORYBOARD":
+        return storyboard_faults(log, questions, wording)
+    return question_faults(log, questions, subset, wording)
 
 
 def _file_faults(folder: Folder) -> Iterator[str]:

@@ -16,6 +16,8 @@ from mariogen.records import Array
 
 TOLERANCE = 2.0  # points above chance, which a guesser's whole interval must pass to be a leak
 FEWEST_QUESTIONS, FEWEST_EPISODES = 500, 20
+# Which of these a question is in follows from its answer, so a blind guesser can't make use of them.
+BY_ANSWER = ("one step", "longer chain")
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,16 @@ class Finding:
     careless: dict[str, Estimate]
 
     @property
+    def deviation(self) -> float:
+        """The standard deviation of a random guess's score on one question."""
+        return float(np.sqrt(self.chance * (100 - self.chance)))
+
+    @property
     def leaks(self) -> list[str]:
         """An interval from a few episodes means little, so there the guess must also be beyond luck."""
-        luck = 3 * np.sqrt(self.chance * (100 - self.chance) / self.questions)
+        if self.slice in BY_ANSWER:
+            return []
+        luck = 3 * self.deviation / np.sqrt(self.questions)
         return [
             name
             for name, guess in self.blind.items()
@@ -80,6 +89,13 @@ def slices(questions: pa.Table) -> Iterator[tuple[str, Array]]:
     column = questions["pair_kind" if paired else "type"]
     parts = {name: np.asarray(pc.equal(column, name)) for name in sorted(pc.unique(column).to_pylist())}
     if not paired:  # these would cut pairs in two
+        steps, levels = np.asarray(questions["steps"]), np.asarray(questions["difficulty"])
         parts["needs_reference"] = np.asarray(questions["needs_reference"])
+        parts |= {
+            "one step": steps == 1,
+            "longer chain": steps > 1,
+            "level 3": levels == 3,
+            "level 4": levels == 4,
+        }
     yield "all", np.ones(len(questions), bool)
     yield from ((name, rows) for name, rows in parts.items() if rows.any())

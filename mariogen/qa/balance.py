@@ -10,8 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mariogen.qa.catalogue import Catalogue
+from mariogen.qa.decoys import UNSEATED, seat, seekers_of
+from mariogen.qa.log import Log
 from mariogen.qa.mix import MOST_OPTIONS, choose_by_mix, families_of
-from mariogen.qa.program import VALUES, Ask, Subset
+from mariogen.qa.plans import Plan
+from mariogen.qa.program import VALUES, Ask
 from mariogen.qa.ranks import ranks_in_groups, ranks_in_runs, runs_of
 from mariogen.records import Array
 
@@ -28,32 +31,77 @@ class Selection(NamedTuple):
 class Pool(NamedTuple):
     """The candidates of one subset and split."""
 
-    subset: Subset
-    catalogue: Catalogue
+    plan: Plan
+    log: Log
+    clips: Array
     possible: Array  # bool [subjects, VALUES]
     candidates: Array
-    lengths: Array  # of each candidate's clip
+    mixes_lengths: bool = False  # in a block, except for counts, which a clip's length would give away
+
+    @property
+    def subjects(self) -> Array:
+        return self.plan.catalogue.subject_of(self.candidates["program"])
+
+    @property
+    def asks(self) -> Array:
+        return np.asarray(self.plan.catalogue.subject_records["ask"][self.subjects])
+
+    @property
+    def cells(self) -> Array:
+        """A key that is equal for the candidates that may share a block."""
+        lengths = (self.clips["end"] - self.clips["begin"])[self.candidates["clip"]]
+        if self.mixes_lengths:
+            lengths = lengths * (self.asks == Ask.COUNT)
+        apart = self.candidates["verdict"]["needs_reference"]
+        return np.asarray((self.candidates["program"].astype(np.int64) * 2 + apart) << 16 | lengths)
 
 
 def choose_blocks(pool: Pool, size: int, width: int, rng: np.random.Generator) -> Selection:
     """Up to `size` questions, in blocks of `width` or of all their possible answers."""
-    candidates, catalogue = pool.candidates, pool.catalogue
+    if pool.plan.decoys:
+        return _choose_with_decoys(pool, size, width, rng)
     order, cell, layer = _layers(pool, rng)
-    subject = catalogue.subject_of(candidates["program"][order])
-    answers = pool.possible.sum(axis=1)[subject]
+    answers = pool.possible.sum(axis=1)[pool.subjects[order]]
     widths = np.clip(answers, 1, width)
 
     # A cell can fill n blocks if its first n × width candidates hold no answer more than n times.
-    depth, seat = np.divmod(ranks_in_runs(cell), widths)
-    ends = np.flatnonzero((seat == widths - 1) & (layer <= depth) & (answers >= FEWEST_ANSWERS))
-    needs_reference = candidates["verdict"]["needs_reference"][order[ends]]
-    families = families_of(catalogue.subject_records["ask"][subject[ends]], answers[ends], needs_reference)
-    actions = np.array([s.of.action if s.of else 0 for s in catalogue.subjects])[subject[ends]]
-    taken = ends[choose_by_mix(pool.subset, families, actions, depth[ends], widths[ends], size, rng)]
-
+    depth, place = np.divmod(ranks_in_runs(cell), widths)
+    askable = answers >= min(FEWEST_ANSWERS, pool.plan.options)
+    ends = np.flatnonzero((place == widths - 1) & (layer <= depth) & askable)
+    taken = ends[_by_mix(pool, order[ends], depth[ends], widths[ends], size, rng)]
     depths = np.bincount(cell[taken], minlength=len(cell))[cell]
     kept = depth < depths
-    return _deal(candidates[order[kept]], cell[kept], depths[kept], size, rng)
+
+    # Deal each cell's candidates to its blocks like cards. Equal answers lie together, and so part.
+    candidates, cell = pool.candidates[order[kept]], cell[kept]
+    by_answer = np.lexsort((candidates["verdict"]["value"], cell))
+    return _with_options(candidates[by_answer], cell << 24 | ranks_in_runs(cell) % depths[kept], size, rng)
+
+
+def _choose_with_decoys(pool: Pool, size: int, width: int, rng: np.random.Generator) -> Selection:
+    pool = pool._replace(
+        candidates=pool.candidates[np.lexsort((rng.random(len(pool.candidates)), pool.cells))]
+    )
+    candidates, cell = pool.candidates, runs_of(pool.cells)
+    seekers = seekers_of(pool.log.events, pool.clips[candidates["clip"]], pool.asks, candidates["verdict"])
+    depth = np.full(len(cell), UNSEATED)
+    seat(seekers, np.append(np.flatnonzero(ranks_in_runs(cell) == 0), len(cell)), width, depth)
+    blocks, seated = cell << 24 | depth, np.flatnonzero(depth != UNSEATED)
+    heads = seated[np.unique(blocks[seated], return_index=True)[1]]
+    taken = heads[_by_mix(pool, heads, depth[heads], np.full(len(heads), width), size, rng)]
+    kept = np.isin(blocks, blocks[taken])
+    return _with_options(candidates[kept], blocks[kept], size, rng)
+
+
+def _by_mix(
+    pool: Pool, rows: Array, depths: Array, widths: Array, size: int, rng: np.random.Generator
+) -> Array:
+    """Choose among blocks, each given by one of its candidates."""
+    blocks = pool._replace(candidates=pool.candidates[rows])
+    needs_reference = blocks.candidates["verdict"]["needs_reference"]
+    families = families_of(blocks.asks, pool.possible.sum(axis=1)[blocks.subjects], needs_reference)
+    actions = np.array([s.of.action if s.of else 0 for s in pool.plan.catalogue.subjects])[blocks.subjects]
+    return choose_by_mix(pool.plan.shares, families, actions, depths, widths, size, rng)
 
 
 def _layers(pool: Pool, rng: np.random.Generator) -> tuple[Array, Array, Array]:
@@ -61,9 +109,7 @@ def _layers(pool: Pool, rng: np.random.Generator) -> tuple[Array, Array, Array]:
 
     Returns their order and, in that order, their cells and layers.
     """
-    verdict = pool.candidates["verdict"]
-    key = (pool.candidates["program"].astype(np.int64) * 2 + verdict["needs_reference"]) << 16 | pool.lengths
-    key = key * VALUES + verdict["value"]
+    key = pool.cells * VALUES + pool.candidates["verdict"]["value"]
     shuffled = rng.permutation(len(key))
     order = shuffled[np.argsort(key[shuffled], kind="stable")]
     cell, answer, layer = runs_of(key[order] // VALUES), runs_of(key[order]), ranks_in_runs(key[order])
@@ -72,12 +118,10 @@ def _layers(pool: Pool, rng: np.random.Generator) -> tuple[Array, Array, Array]:
     return order[by_layer], cell[by_layer], layer[by_layer]
 
 
-def _deal(candidates: Array, cell: Array, depths: Array, size: int, rng: np.random.Generator) -> Selection:
-    """Deal each cell's candidates to its blocks like cards. Equal answers lie together, and so part."""
-    order = np.lexsort((candidates["verdict"]["value"], cell))
-    blocks = cell << 24 | ranks_in_runs(cell) % depths
-    seating = np.lexsort((rng.random(len(cell)), blocks))
-    candidates, blocks = candidates[order][seating], runs_of(blocks[seating])
+def _with_options(candidates: Array, blocks: Array, size: int, rng: np.random.Generator) -> Selection:
+    """A block's options are its own answers, in random order."""
+    seating = np.lexsort((rng.random(len(blocks)), blocks))
+    candidates, blocks = candidates[seating], runs_of(blocks[seating])
     options = np.full((len(blocks), MOST_OPTIONS), NO_OPTION)
     options[blocks, ranks_in_runs(blocks)] = candidates["verdict"]["value"]
     return Selection(candidates[:size], blocks[:size], options[blocks[:size]])
@@ -85,13 +129,10 @@ def _deal(candidates: Array, cell: Array, depths: Array, size: int, rng: np.rand
 
 def choose_capped(pool: Pool, size: int, rng: np.random.Generator) -> Selection:
     """The MarioQA paper's method: cap each pair of subject and answer, here at 1% of the set."""
-    subjects, answers = (
-        pool.catalogue.subject_of(pool.candidates["program"]),
-        pool.candidates["verdict"]["value"],
-    )
+    subjects, answers = pool.subjects, pool.candidates["verdict"]["value"]
     under_cap = ranks_in_groups(subjects * VALUES + answers, rng.random(len(answers))) < size / 100
     rows = rng.permutation(np.flatnonzero(under_cap & (pool.possible.sum(axis=1)[subjects] > 1)))[:size]
-    options = draw_options(pool.catalogue, pool.possible, subjects[rows], answers[rows, None], rng)
+    options = draw_options(pool.plan.catalogue, pool.possible, subjects[rows], answers[rows, None], rng)
     return Selection(pool.candidates[rows], np.arange(len(rows)), options)
 
 

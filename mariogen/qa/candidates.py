@@ -1,15 +1,17 @@
 """Every question that a clip can bear, once."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from mariogen.compiling import compiled, entry_point
 from mariogen.qa.catalogue import RELATIONS, Catalogue
-from mariogen.qa.judge import NO_EVENT, VERDICT, Doubt, Matches, doubt_as_reference, find, judge
+from mariogen.qa.deeds import NO_EVENT
+from mariogen.qa.judge import VERDICT, Doubt, Matches, doubt_as_reference, find, judge
 from mariogen.qa.log import Log
-from mariogen.qa.program import Ask, Relation, Subset
+from mariogen.qa.program import RELATION_RANGES, Ask, Relation, Subset
 from mariogen.records import Array
 
 CANDIDATES_PER_CLIP = 1000  # a first guess at the room needed
@@ -29,20 +31,27 @@ DOUBTS = {
     Doubt.NO_CLEAR_VALUE: "no clear answer",
     Doubt.NEITHER_EASY_NOR_HARD: "every match has the same answer",
     Doubt.OTHER_SUBSET: "belongs to another subset",
+    Doubt.CAUSE_NOT_SEEN: "the cause isn't seen in the clip",
 }
 
 
 def list_candidates(
-    log: Log, clips: Array, catalogue: Catalogue, subset: Subset
+    log: Log, clips: Array, catalogue: Catalogue, tiers: Iterable[Subset]
 ) -> tuple[Array, Counter[str]]:
-    """The programs of a subset that are valid on each clip, and why the others were rejected."""
+    """The programs that are valid on each clip and in one of the tiers, and why the others were rejected."""
+    found, doubts = zip(*(_list_tier(log, clips, catalogue, tier) for tier in tiers), strict=True)
+    totals = np.sum(doubts, axis=0)
+    return np.concatenate(found), Counter({reason: int(totals[doubt]) for doubt, reason in DOUBTS.items()})
+
+
+def _list_tier(log: Log, clips: Array, catalogue: Catalogue, subset: Subset) -> tuple[Array, Array]:
     subjects, patterns = catalogue.subject_records.copy(), catalogue.reference_records
     room = CANDIDATES_PER_CLIP * len(clips)
     while True:
         found, doubts = np.empty(room + 1, CANDIDATE), np.zeros(len(Doubt), np.int64)
         _list(log.events, clips, subjects, patterns, subset.value, found, doubts)
         if doubts[Doubt.NONE] <= room:
-            return found[: doubts[Doubt.NONE]], Counter({DOUBTS[d]: int(doubts[d]) for d in DOUBTS})
+            return found[: doubts[Doubt.NONE]], doubts
         room = doubts[Doubt.NONE]
 
 
@@ -88,9 +97,11 @@ def _references(events: Array, clip: Any, patterns: Array, subset: int) -> list[
 @compiled
 def _doubt_in_any_relation(ask: int, of: Matches, subset: int) -> Doubt:
     """What rules a subject out whatever the reference, so that no reference need be tried."""
+    if ask == Ask.ACTION:  # its matches are those beside the reference
+        return Doubt.NONE
     if of.doubt != Doubt.NONE:
         return of.doubt
-    if ask == Ask.COUNT or ask == Ask.FORM or ask == Ask.STAGE:
+    if ask in (Ask.COUNT, Ask.EXISTS, Ask.FORM, Ask.STAGE):
         return Doubt.OTHER_SUBSET if subset == Subset.HT and not of.total else Doubt.NONE
     if not of.total:
         return Doubt.NO_MATCH
@@ -101,14 +112,9 @@ def _doubt_in_any_relation(ask: int, of: Matches, subset: int) -> Doubt:
 
 @compiled
 def _relations(ask: int, subset: int) -> range:
-    first, last = Relation.BEFORE, Relation.NEXT
-    if subset == Subset.NT:
-        first = last = Relation.NONE
-    elif ask == Ask.FORM or ask == Ask.STAGE:
-        first = last = Relation.WHEN
-    elif ask == Ask.COUNT:
-        last = Relation.AFTER
-    return range(first.value, last.value + 1)
+    if subset != Subset.NT:
+        return range(RELATION_RANGES[ask, 0], RELATION_RANGES[ask, 1] + 1)
+    return range(Relation.NONE.value, 0 if ask in (Ask.ACTION, Ask.CHANGE) else 1)
 
 
 def distinct(candidates: Array, clips: Array) -> Array:

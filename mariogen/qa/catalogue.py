@@ -6,8 +6,19 @@ from itertools import product
 
 import numpy as np
 
+from mariogen.qa.deeds import SHELL_ACTIONS
 from mariogen.qa.log import Log, matching
-from mariogen.qa.program import MATCHER, PROGRAM, VALUES, Ask, Pattern, Program, Relation, Third
+from mariogen.qa.program import (
+    ANSWER_WORDS,
+    LOGGED_ASKS,
+    MATCHER,
+    PROGRAM,
+    VALUES,
+    Ask,
+    Pattern,
+    Program,
+    Relation,
+)
 from mariogen.records import Array
 from mariogen.vocabulary import BLOCKS, ENEMIES, ITEMS, Action, Kind, Means, Target
 
@@ -53,8 +64,9 @@ class Catalogue:
     def program(self, number: int) -> Program:
         rest, reference = divmod(number, len(self.references))
         subject, relation = divmod(rest, RELATIONS)
-        ask, of, _, _ = self.subjects[subject]
-        return Program(ask, of, Relation(relation), self.references[reference] if relation else None)
+        return self.subjects[subject]._replace(
+            relation=Relation(relation), reference=self.references[reference] if relation else None
+        )
 
     def subject_of(self, numbers: Array) -> Array:
         return numbers // (RELATIONS * len(self.references))
@@ -78,17 +90,16 @@ class Catalogue:
         """bool [subjects, VALUES]: the answers that this play ever gives to each subject."""
         possible = np.zeros((len(self.subjects), VALUES), bool)
         seen = log.events[log.events["visible"]]
-        _, distinct = np.unique(
-            seen["signature"] << 24 | seen["values"][:, Ask.PLACE :] @ [1, 256, 65536], True
-        )
-        seen = seen[distinct]
+        signatures, sorts = np.unique(seen["signature"], return_inverse=True)
+        given = np.zeros((len(signatures), LOGGED_ASKS, VALUES), bool)
+        given[sorts[:, None], np.arange(LOGGED_ASKS), seen["values"]] = True
         for answers, subject, record in zip(possible, self.subjects, self.subject_records, strict=True):
-            if subject.ask == Ask.COUNT:
-                answers[:] = True
-                continue
-            events = seen[matching(seen["signature"], record["of"])] if subject.of else seen
-            answers[list(Third) if subject.ask == Ask.THIRD else events["values"][:, subject.ask]] = True
-            answers[0] = False
+            if subject.ask < LOGGED_ASKS:
+                matches = matching(signatures, record["of"]) | (subject.of is None)
+                answers[1:] = given[matches, subject.ask, 1:].any(axis=0)
+            else:
+                words = ANSWER_WORDS.get(subject.ask)
+                answers[list(words)[1:] if words else slice(None)] = True
         return possible
 
 
@@ -110,6 +121,20 @@ TIMELESS = Catalogue(
         *_subjects(Ask.PLACE, BY_CREATURE + NARROW),
         *_subjects(Ask.COUNT, BY_CREATURE),
         *_subjects(Ask.THIRD, BROAD + BY_CREATURE),
+    ),
+    TEMPORAL.references,
+)
+
+KILL_BY_SHELL = Pattern(Action.KILL, means=Means.SHELL)
+EFFECTS = [KILL, *KILLS_BY_ENEMY, HURT, DIE, EAT]
+SHELL_PLAY = [KILL_BY_SHELL, *map(Pattern, SHELL_ACTIONS)]
+CAUSES = (*_subjects(Ask.CAUSE, EFFECTS), *_subjects(Ask.ORIGIN, SHELL_PLAY))
+CAUSAL = Catalogue((*CAUSES, Program(Ask.ACTION)), TEMPORAL.references)
+YES_NO = Catalogue(tuple(_subjects(Ask.EXISTS, BROAD + BY_CREATURE)), TEMPORAL.references)
+SCENIC = Catalogue(
+    tuple(
+        subject._replace(scene=True)
+        for subject in (*CAUSES, Program(Ask.CHANGE), *_subjects(Ask.TARGET, [KILL, *KILLS_BY_MEANS, HURT]))
     ),
     TEMPORAL.references,
 )

@@ -8,35 +8,31 @@ import pyarrow.compute as pc
 
 from mariogen.qa.columns import codes_of, joined, texts
 from mariogen.qa.judge import Doubt
-from mariogen.qa.lexicon import Lexicon
 from mariogen.qa.log import Log
 from mariogen.qa.program import Ask, Subset, token_of
 from mariogen.qa.rerun import rerun
 from mariogen.qa.table import clip_names
+from mariogen.qa.wording import Wording
 from mariogen.records import Array
 
 SHOWN = 5  # faults of one sort
 
 
-def question_faults(log: Log, questions: pa.Table, subset: str, lexicon: Lexicon) -> Iterator[str]:
+def question_faults(log: Log, questions: pa.Table, subset: str, wording: Wording) -> Iterator[str]:
     run = rerun(log, questions)
     asks, verdicts = run.programs["ask"], run.verdicts
     clear = verdicts["doubt"] == Doubt.NONE
     answered = np.where(clear, asks, Ask.COUNT), verdicts["value"]  # any number can be named as a count
-    episodes = log.episodes.select(["split", "play"]).take(run.clips["episode"])
     checks = {
         "a viewer could be in doubt of its answer": ~clear,
         "its value isn't what its program gives": clear
         & _differ(questions["value"], texts(lambda ask, value: token_of(Ask(ask), value), *answered)),
         "its answer isn't what its program gives": clear
-        & _differ(questions["answer"], texts(lambda ask, value: lexicon.answer(Ask(ask), value), *answered)),
+        & _differ(questions["answer"], texts(lambda ask, value: wording.answer(Ask(ask), value), *answered)),
         "its evidence isn't what its program gives": clear
         & _differ(_as_text(questions["evidence"]), _as_text(run.numbers())),
         "its right option isn't its answer": _differ(questions["answer"], _right_options(questions)),
-        "its split isn't its episode's": _differ(questions["split"], episodes["split"]),
-        "its clip names other footage": _differ(questions["clip"], clip_names(episodes["play"], run.clips)),
-        "its id isn't unique": _varies_within(questions["id"], pa.array(np.arange(len(questions)))),
-        "its text has another program too": _varies_within(questions["question"], questions["program"]),
+        **storage_checks(log, questions, run.clips),
     }
     if subset in Subset.__members__:
         checks[f"it doesn't belong in {subset}"] = clear & (verdicts["subset"] != Subset[subset])
@@ -47,7 +43,18 @@ def question_faults(log: Log, questions: pa.Table, subset: str, lexicon: Lexicon
             | _varies_within(questions["pair"], joined(questions["question"], questions["split"]))
             | ~_varies_within(questions["pair"], questions["value"])
         )
-    yield from _name_faults("question", questions["id"], checks)
+    yield from name_faults("question", questions["id"], checks)
+
+
+def storage_checks(log: Log, questions: pa.Table, clips: Array) -> dict[str, Array]:
+    """The faults that a question of any subset could have, each with the rows that have it."""
+    episodes = log.episodes.select(["split", "play"]).take(clips["episode"])
+    return {
+        "its split isn't its episode's": _differ(questions["split"], episodes["split"]),
+        "its clip names other footage": _differ(questions["clip"], clip_names(episodes["play"], clips)),
+        "its id isn't unique": _varies_within(questions["id"], pa.array(np.arange(len(questions)))),
+        "its text has another program too": _varies_within(questions["question"], questions["program"]),
+    }
 
 
 def split_faults(log: Log) -> Iterator[str]:
@@ -56,10 +63,10 @@ def split_faults(log: Log) -> Iterator[str]:
     if "parent" in episodes.column_names:
         parents = pc.index_in(pc.coalesce(episodes["parent"], episodes["episode"]), episodes["episode"])
         checks["it isn't in its parent's split"] = _differ(episodes["split"], episodes["split"].take(parents))
-    yield from _name_faults("episode", episodes["episode"], checks)
+    yield from name_faults("episode", episodes["episode"], checks)
 
 
-def _name_faults(noun: str, names: pa.ChunkedArray, checks: dict[str, Array]) -> Iterator[str]:
+def name_faults(noun: str, names: pa.ChunkedArray, checks: dict[str, Array]) -> Iterator[str]:
     for fault, failed in checks.items():
         rows = np.flatnonzero(failed)
         for name in names.take(rows[:SHOWN]).to_pylist():

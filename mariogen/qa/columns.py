@@ -31,3 +31,8 @@ def codes_of(column: pa.Array | pa.ChunkedArray) -> tuple[Array, list[Any]]:
     """Each row's index among the column's distinct values, and those values."""
     distinct = pc.unique(column)
     return np.asarray(pc.index_in(column, distinct, skip_nulls=False)).astype(np.int64), distinct.to_pylist()
+
+
+def with_columns(table: pa.Table, columns: dict[str, Any]) -> pa.Table:
+    """The table, with these in the place of its columns of the same names."""
+    return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns, schema=table.schema)

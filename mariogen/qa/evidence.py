@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from mariogen.qa.clips import events_inside
 from mariogen.qa.columns import lists
+from mariogen.qa.deeds import NO_EVENT
 from mariogen.qa.log import Log, matching
-from mariogen.qa.program import STATE_ASKS, VALUES, Ask, Relation
+from mariogen.qa.program import CAUSAL_ASKS, LOGGED_ASKS, STATE_ASKS, VALUES, Ask, Relation
 from mariogen.records import Array
 from mariogen.vocabulary import FPS
 
@@ -24,6 +25,7 @@ class Role(IntEnum):
     TOO_LATE = 3
     NOT_NEAREST = 4
     CHANGE = 5
+    CAUSE = 6
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,17 @@ class Evidence:
         """Every pair of a question and an event of its evidence, in order."""
         question, event = self._seen
         matches = matching(self.log.events["signature"][event], self.programs["of"][question])
-        matters = matches | (event == self.verdicts["reference"][question])
+        matches &= (self.verdicts["first"][question] <= event) & (event <= self.verdicts["last"][question])
+        matters = matches | (event == self.verdicts["reference"][question]) | self._in_chain(question, event)
         return question[matters], event[matters]
+
+    def _in_chain(self, question: Array, event: Array) -> Array:
+        """Whether the event is one of those that lead to the selected one."""
+        links, found = self.verdicts["selected_first"], np.zeros(len(event), bool)
+        for step in range(self.verdicts["steps"].max(initial=0)):
+            links = np.where(step < self.verdicts["steps"], self.log.events["cause"][links], NO_EVENT)
+            found |= event == links[question]
+        return found
 
     @cached_property
     def roles(self) -> Array:
@@ -53,6 +64,7 @@ class Evidence:
         verdict, relation = self.verdicts[question], self.programs["relation"][question]
         tests = {
             Role.REFERENCE: event == verdict["reference"],
+            Role.CAUSE: self._in_chain(question, event),
             Role.CHANGE: np.isin(self.programs["ask"][question], STATE_ASKS),
             Role.SELECTED: (verdict["selected_first"] <= event) & (event <= verdict["selected_last"]),
             Role.TOO_EARLY: (event < verdict["reference"])
@@ -84,13 +96,15 @@ class Evidence:
         """For each option, an index of OPTION_TYPES."""
         asks, answers = self.programs["ask"], self.verdicts["value"]
         other_side, in_clip = np.zeros((2, len(asks), VALUES), bool)
-        question, event = (part[asks[self._seen[0]] <= Ask.STAGE] for part in self._seen)
-        in_clip[question, self.log.events["values"][event, asks[question]]] = True
+        question, event = (part[asks[self._seen[0]] < LOGGED_ASKS] for part in self._seen)
+        causal = np.isin(asks, CAUSAL_ASKS)
+        shown = self.log.events["values"][event, asks[question]]
+        in_clip[question, np.where(causal[question], self.log.events["deed"][event], shown)] = True
         of_form = asks[question] == Ask.FORM
         in_clip[question[of_form], self.log.events["form_after"][event[of_form]]] = True
 
         question, event = (part[np.isin(self.roles, (Role.TOO_EARLY, Role.TOO_LATE))] for part in self.steps)
-        valued = asks[question] <= Ask.STAGE
+        valued = (asks[question] < LOGGED_ASKS) & ~causal[question]
         other_side[question[valued], self.log.events["values"][event[valued], asks[question[valued]]]] = True
 
         # The wrong counts that the clip explains are those of the other side, and of both sides.

@@ -21,7 +21,8 @@ def explain(evidence: Evidence, programs: list[Program], program_of: Array, word
     question, event = evidence.steps
     events, asks, verdicts = evidence.log.events[event], evidence.programs["ask"], evidence.verdicts
     target, means, place = events["values"][:, : Ask.FORM].T
-    asked_place = np.where(asks[question] == Ask.PLACE, place, Place.NONE)
+    placed = (asks[question] == Ask.PLACE) | (evidence.roles == Role.CAUSE)
+    asked_place = np.where(placed, place, Place.NONE)
     told = texts(
         partial(_step, wording),
         evidence.roles,
@@ -32,7 +33,10 @@ def explain(evidence: Evidence, programs: list[Program], program_of: Array, word
         events["form_after"],
     )
     times = texts(lambda frame: f"{frame / FPS:.1f} s: ", evidence.starts())
-    steps = pc.binary_join(evidence.by_question(joined(times, told, " ")), "")
+    # A scene has dozens of matches, and a short explanation tells only of those that it needs.
+    in_scene = np.array([program.scene for program in programs], bool)[program_of[question]]
+    needless = in_scene & np.isin(evidence.roles, (Role.TOO_EARLY, Role.TOO_LATE, Role.NOT_NEAREST))
+    steps = pc.binary_join(evidence.by_question(pc.if_else(needless, "", joined(times, told, " "))), "")
 
     def absence(none_selected: int, program: int) -> str:
         return f"{_absence(wording, programs[program])} " if none_selected else ""
@@ -61,7 +65,7 @@ def _absence(wording: Wording, program: Program) -> str:
 
 
 def _conclusion(wording: Wording, ask: int, value: int) -> str:
-    return _tell(wording, "conclusion", {"answer": wording.lexicon.answer(Ask(ask), value)})
+    return _tell(wording, "conclusion", {"answer": wording.answer(Ask(ask), value)})
 
 
 def _tell(wording: Wording, title: str, variables: dict[str, Any]) -> str:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from mariogen.qa.columns import codes_of
 from mariogen.qa.evidence import Evidence, Role
-from mariogen.qa.program import VALUES, Ask, Relation, Subset
+from mariogen.qa.program import LOGGED_ASKS, VALUES, Ask, Relation, Subset
 from mariogen.qa.ranks import ranks_in_groups, ranks_in_runs
 from mariogen.records import Array
 
@@ -103,7 +103,7 @@ def careless_readers(run: Evidence) -> dict[str, Array]:
     asks, verdicts = run.programs["ask"], run.verdicts
     question, event = (part[run.roles != Role.REFERENCE] for part in run.steps)
     total = np.bincount(question, minlength=len(asks))
-    values, column = run.log.events["values"], np.minimum(asks, Ask.STAGE)
+    values, column = run.log.events["values"], np.minimum(asks, LOGGED_ASKS - 1)
 
     earliest = np.isin(run.programs["relation"], (Relation.BEFORE, Relation.PREVIOUS, Relation.WHEN))
     at_the_end = values[np.where(earliest, verdicts["first"], verdicts["last"]), column]

@@ -7,13 +7,15 @@ import numpy as np
 
 from mariogen.compiling import compiled, entry_point
 from mariogen.qa.clips import MARGIN
-from mariogen.qa.program import VALUES, Ask, Relation, Subset
+from mariogen.qa.deeds import NO_EVENT
+from mariogen.qa.program import VALUES, Ask, Relation, Subset, Truth
 from mariogen.records import MARK_FRAMES, Array
 from mariogen.vocabulary import Action
 
 Record = Any
 COUNTING_GAP = 3
-NO_EVENT = -1
+AT_ONCE = 3  # frames within which an action is at the same time as the reference
+JUST = 36  # and within which it is just before or after it
 
 
 class Doubt(IntEnum):
@@ -31,6 +33,7 @@ class Doubt(IntEnum):
     NO_CLEAR_VALUE = 9
     NEITHER_EASY_NOR_HARD = 10
     OTHER_SUBSET = 11
+    CAUSE_NOT_SEEN = 12
 
 
 class Matches(NamedTuple):
@@ -42,6 +45,7 @@ class Matches(NamedTuple):
 
 
 # The selected events are the matches from `selected_first` to `selected_last`.
+# `steps` counts the links from the selected event back to the cause that is asked for.
 # `period` is the longest time between sampled frames at which the question can be answered.
 VERDICT = np.dtype(
     [
@@ -50,6 +54,7 @@ VERDICT = np.dtype(
         ("doubt", "u1"),
         ("subset", "u1"),
         ("value", "u1"),
+        ("steps", "u1"),
         ("needs_reference", "?"),
     ],
     align=True,
@@ -77,8 +82,26 @@ def is_match(event: Record, matcher: Record) -> Any:
 @compiled
 def find(events: Array, clip: Record, matcher: Record) -> Matches:
     """The events in a clip that match a pattern."""
+    return _find_among(events, clip.low, clip.high, clip, matcher)
+
+
+@compiled
+def _find_beside(events: Array, clip: Record, program: Record, reference: int) -> Matches:
+    """The matches that could be taken for what happened just before, just after or with the reference."""
+    frame, low, high = events[reference].frame, reference, reference + 1
+    earliest = frame - MARGIN - (JUST if program.relation == Relation.PREVIOUS else 0)
+    latest = frame + MARGIN + (JUST if program.relation == Relation.NEXT else 0)
+    while low > clip.low and events[low - 1].frame >= earliest:
+        low -= 1
+    while high < clip.high and events[high].frame <= latest:
+        high += 1
+    return _find_among(events, low, high, clip, program.of)
+
+
+@compiled
+def _find_among(events: Array, low: int, high: int, clip: Record, matcher: Record) -> Matches:
     total, first, last, period = 0, NO_EVENT, NO_EVENT, clip.end - clip.begin
-    for i in range(clip.low, clip.high):
+    for i in range(low, high):
         event = events[i]
         if not is_match(event, matcher):
             continue
@@ -121,34 +144,49 @@ def judge(
     events: Array, clip: Record, program: Record, of: Matches, reference: Matches, verdict: Record
 ) -> Doubt:
     """Fill in the verdict on a program whose reference, if it has one, is beyond doubt."""
+    if program.ask == Ask.ACTION:
+        if reference.first == NO_EVENT:
+            return Doubt.NO_MATCH
+        of = _find_beside(events, clip, program, reference.first)
     if of.doubt != Doubt.NONE:
         return of.doubt
     verdict.reference, verdict.first, verdict.last = reference.first, of.first, of.last
     verdict.period = min(of.period, reference.period)
-    verdict.needs_reference = False
+    verdict.needs_reference, verdict.steps = False, 0
     verdict.subset = Subset.NT.value if program.relation == Relation.NONE else Subset.ET.value
+    selected = _select(events, program, verdict)
     if verdict.reference != NO_EVENT and not _stands_apart(events, program, verdict.reference, verdict):
         return Doubt.NEAR_THE_REFERENCE
-    selected = _select(events, program, verdict)
     if program.ask == Ask.FORM or program.ask == Ask.STAGE:
         return _judge_state(events, clip, program, of, verdict)
-    if program.ask == Ask.COUNT:
+    if program.ask == Ask.COUNT or program.ask == Ask.EXISTS:
         return _judge_count(events, program, selected, of, verdict)
     if selected != 1:
         return Doubt.NOT_UNIQUE if selected else Doubt.NO_MATCH
-    return _judge_event(events, clip, program, of, verdict)
+    doubt = _judge_event(events, clip, program, of, verdict)
+    if doubt == Doubt.NONE and (program.ask == Ask.CAUSE or program.ask == Ask.ORIGIN):
+        return _follow_chain(events, clip, program.ask, verdict)
+    return doubt
 
 
 @compiled
 def _stands_apart(events: Array, program: Record, anchor: int, verdict: Record) -> bool:
-    """Whether every other match is clearly before or after the anchor. A reference is no match."""
+    """Whether every other match is clearly before or after the anchor."""
     for i in range(max(verdict.first, 0), verdict.last + 1):
-        if is_match(events[i], program.of) and (i != anchor or i == verdict.reference):
+        if is_match(events[i], program.of) and not _may_coincide(program, verdict, anchor, i):
             gap = abs(events[i].frame - events[anchor].frame)
             if gap <= MARGIN:
                 return False
             verdict.period = min(verdict.period, gap)
     return True
+
+
+@compiled
+def _may_coincide(program: Record, verdict: Record, anchor: int, match: int) -> Any:
+    if program.ask == Ask.ACTION and program.relation == Relation.WHEN and match == verdict.selected_first:
+        return True
+    # A reference must be no match, except where the matches are all of Mario's actions or changes.
+    return match == anchor and (match != verdict.reference or program.ask in (Ask.ACTION, Ask.CHANGE))
 
 
 @compiled
@@ -159,15 +197,35 @@ def _select(events: Array, program: Record, verdict: Record) -> int:
         high = min(high, verdict.reference)
     if relation == Relation.AFTER or relation == Relation.NEXT:
         low = max(low, verdict.reference)
+    reach = AT_ONCE if relation == Relation.WHEN else JUST
     selected = 0
     verdict.selected_first = verdict.selected_last = NO_EVENT
     for i in range(low, high):
-        if is_match(events[i], program.of) and not (selected and relation == Relation.NEXT):
-            selected = 1 if relation == Relation.PREVIOUS else selected + 1
-            verdict.selected_last = i
-            if selected == 1:
-                verdict.selected_first = i
+        if i == verdict.reference or not is_match(events[i], program.of):
+            continue
+        if program.ask == Ask.ACTION and abs(events[i].frame - events[verdict.reference].frame) > reach:
+            continue
+        selected = 1 if relation == Relation.PREVIOUS else selected + 1
+        verdict.selected_last = i
+        if selected == 1:
+            verdict.selected_first = i
+        if relation == Relation.NEXT:
+            break
     return selected
+
+
+@compiled
+def _follow_chain(events: Array, clip: Record, ask: int, verdict: Record) -> Doubt:
+    """Every link back to the cause must be seen in the clip."""
+    link, root = verdict.selected_first, events[verdict.selected_first].roots[ask - Ask.CAUSE]
+    while link != root:
+        link = events[link].cause
+        event = events[link]
+        if event.frame <= clip.begin + MARGIN or not event.visible or event.trace < MARGIN:
+            return Doubt.CAUSE_NOT_SEEN
+        verdict.period = min(verdict.period, event.trace)
+        verdict.steps += 1
+    return Doubt.NONE
 
 
 @compiled
@@ -191,7 +249,7 @@ def _judge_count(events: Array, program: Record, selected: int, of: Matches, ver
         return Doubt.NO_CLEAR_VALUE
     previous = verdict.selected_first
     for i in range(previous + 1, verdict.selected_last + 1):
-        if is_match(events[i], program.of):
+        if program.ask == Ask.COUNT and is_match(events[i], program.of):
             gap = events[i].frame - events[previous].frame
             if gap < COUNTING_GAP:
                 return Doubt.NEAR_ANOTHER_MATCH
@@ -199,6 +257,8 @@ def _judge_count(events: Array, program: Record, selected: int, of: Matches, ver
     # To be sure that nothing else happened, a viewer must look often enough to have seen its mark.
     verdict.period = min(verdict.period, MARK_FRAMES)
     verdict.value = selected
+    if program.ask == Ask.EXISTS:
+        verdict.value = Truth.YES.value if selected else Truth.NO.value
     if selected < of.total:
         verdict.subset = Subset.HT.value
     return Doubt.NONE
@@ -219,10 +279,16 @@ def _judge_event(events: Array, clip: Record, program: Record, of: Matches, verd
     verdict.value = _value(events[selected], clip, program.ask)
     if not verdict.value:
         return Doubt.NO_CLEAR_VALUE
-    if of.total == 1:
+    if program.ask == Ask.ACTION:  # he always does other things too
+        verdict.subset = Subset.HT.value
+    if of.total == 1 or program.ask == Ask.ACTION:
         return Doubt.NONE
     for i in range(of.first, of.last + 1):
-        if is_match(events[i], program.of) and _differs(events[i], clip, program, verdict):
+        if (
+            i != verdict.reference
+            and is_match(events[i], program.of)
+            and _differs(events[i], clip, program, verdict)
+        ):
             verdict.subset = Subset.HT.value
             first, last = events[of.first], events[of.last]
             verdict.needs_reference = _differs(first, clip, program, verdict) and _differs(

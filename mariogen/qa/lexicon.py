@@ -6,9 +6,10 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from mariogen.errors import InputError, describe
-from mariogen.qa.program import ANSWER_WORDS, Ask, token_of
+from mariogen.qa.program import ANSWER_WORDS, Ask
 
 CLASSES = ("enemy", "item", "power_up", "block")
+NAMED_ASKS = (Ask.TARGET, Ask.MEANS, Ask.PLACE, Ask.FORM, Ask.STAGE, Ask.THIRD)  # whose answers are names
 
 
 class Name(BaseModel):
@@ -52,7 +53,7 @@ class Lexicon(BaseModel):
 
     @model_validator(mode="after")
     def _name_everything_apart(self) -> Self:
-        answers = dict.fromkeys(token for words in ANSWER_WORDS.values() for token in words.tokens())
+        answers = dict.fromkeys(token for ask in NAMED_ASKS for token in ANSWER_WORDS[ask].tokens())
         if odd := sorted({*answers, *CLASSES} ^ set(self.names)):
             raise ValueError(
                 f"{odd[0]} {'is no word of the game' if odd[0] in self.names else 'has no name'}"
@@ -63,7 +64,3 @@ class Lexicon(BaseModel):
             if (owner := owners.setdefault(name.casefold(), token)) != token:
                 raise ValueError(f"{owner} and {token} are both called {name!r}")
         return self
-
-    def answer(self, ask: Ask, value: int) -> str:
-        token = token_of(ask, value)
-        return token if ask == Ask.COUNT else self.names[token].name

@@ -7,19 +7,24 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mariogen.qa.program import CHANGES_FORM, Ask, signature
+from mariogen.qa.deeds import NO_EVENT, trace_chains
+from mariogen.qa.program import BY_MARIO, CHANGES_FORM, LOGGED_ASKS, Change, signature
 from mariogen.records import Array
 from mariogen.vocabulary import FPS, KIND_OF, SPLITS, Action, Form, Kind, Stage, Target
 
-# `values` is indexed by Ask, from TARGET to STAGE. `number` is the event's number in its episode.
+# `values` is indexed by Ask, from TARGET to ORIGIN, and `roots` by the two causal ones: see `deeds`.
+# `number` is the event's number in its episode.
 LOGGED = np.dtype(
     [
         ("signature", "<i8"),
         ("frame", "<i4"),
         ("object", "<i4"),
         ("number", "<i4"),
+        ("cause", "<i4"),
+        ("roots", "<i4", 2),
         ("trace", "<i2"),
-        ("values", "u1", Ask.STAGE + 1),
+        ("values", "u1", LOGGED_ASKS),
+        ("deed", "u1"),
         ("action", "u1"),
         ("form_after", "u1"),
         ("visible", "?"),
@@ -47,11 +52,17 @@ class Log:
         logged = np.zeros(len(events), LOGGED)
         for name in ("frame", "object", "trace", "action", "visible"):
             logged[name] = events[name]
-        logged["number"] = np.arange(len(rows)) - np.searchsorted(rows, rows)
-        logged["values"] = np.column_stack([target, means, events["place"], events["form"], stages[rows]])
+        firsts = np.searchsorted(rows, rows)
+        logged["number"] = np.arange(len(rows)) - firsts
+        logged["cause"] = np.where(events["cause"] < 0, NO_EVENT, firsts + events["cause"])
         logged["form_after"] = _forms_after(events)
-        logged["signature"] = signature(action, kinds[target], target, means)
-        logged["signature"][logged["form_after"] != events["form"]] |= CHANGES_FORM
+        chains, change = trace_chains(events, logged["cause"]), _changes(events["form"], logged["form_after"])
+        logged["deed"], logged["roots"] = chains.deeds, chains.roots
+        by_mario = ~np.isin(action, (Action.APPEAR, Action.HURT, Action.DIE))
+        facts = [target, means, events["place"], events["form"], stages[rows], action * by_mario, change]
+        logged["values"] = np.column_stack([*facts, chains.answers])
+        flags = CHANGES_FORM * (change > 0) | BY_MARIO * by_mario
+        logged["signature"] = signature(action, kinds[target], target, means) | flags
         return cls(episodes, logged, rows << 32 | events["frame"])
 
     @property
@@ -86,3 +97,10 @@ def _forms_after(events: Array) -> Array:
         [form - 1, Form.FIRE.value, Form.SUPER.value],
         form,
     )
+
+
+def _changes(before: Array, after: Array) -> Array:
+    changes = np.zeros((len(Form), len(Form)), np.uint8)
+    for change in list(Change)[1:]:
+        changes[tuple(change.forms)] = change
+    return np.asarray(changes[before, after])

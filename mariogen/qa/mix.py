@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from mariogen.qa.program import STATE_ASKS, Ask, Subset
+from mariogen.qa.program import STATE_ASKS, Ask
 from mariogen.qa.ranks import ranks_in_groups
 from mariogen.records import Array
 
@@ -16,45 +16,27 @@ class Family(IntEnum):
     PLACE = 1
     COUNT = 2
     NEEDS_REFERENCE = 3
+    CAUSE = 4
+    ORIGIN = 5
+    ACTION = 6
+    CHANGE = 7
+    YES_NO = 8
     # These have fewer than five possible answers. A guess does better on them, so their shares are limits.
-    FEW_ANSWERS = 4
-    FEW_ANSWERS_NEEDS_REFERENCE = 5
-    THIRD = 6
-    STATE = 7
-
-
-SHARES = {
-    Subset.NT: {
-        Family.TARGET: 0.20,
-        Family.PLACE: 0.20,
-        Family.COUNT: 0.27,
-        Family.FEW_ANSWERS: 0.13,
-        Family.THIRD: 0.16,
-        Family.STATE: 0.04,
-    },
-    Subset.ET: {
-        Family.TARGET: 0.32,
-        Family.PLACE: 0.18,
-        Family.COUNT: 0.25,
-        Family.FEW_ANSWERS: 0.19,
-        Family.STATE: 0.06,
-    },
-    Subset.HT: {
-        Family.TARGET: 0.18,
-        Family.PLACE: 0.09,
-        Family.COUNT: 0.27,
-        Family.NEEDS_REFERENCE: 0.24,
-        Family.FEW_ANSWERS: 0.12,
-        Family.FEW_ANSWERS_NEEDS_REFERENCE: 0.04,
-        Family.STATE: 0.06,
-    },
-}
+    FEW_ANSWERS = 9
+    FEW_ANSWERS_NEEDS_REFERENCE = 10
+    THIRD = 11
+    STATE = 12
 
 
 def families_of(ask: Array, answers: Array, needs_reference: Array) -> Array:
     few = answers < MOST_OPTIONS
     tests = {
         Family.COUNT: ask == Ask.COUNT,
+        Family.CAUSE: ask == Ask.CAUSE,
+        Family.ORIGIN: ask == Ask.ORIGIN,
+        Family.ACTION: ask == Ask.ACTION,
+        Family.CHANGE: ask == Ask.CHANGE,
+        Family.YES_NO: ask == Ask.EXISTS,
         Family.THIRD: ask == Ask.THIRD,
         Family.STATE: np.isin(ask, STATE_ASKS),
         Family.FEW_ANSWERS_NEEDS_REFERENCE: few & needs_reference,
@@ -66,7 +48,7 @@ def families_of(ask: Array, answers: Array, needs_reference: Array) -> Array:
 
 
 def choose_by_mix(
-    subset: Subset,
+    mix: dict[Family, float],
     families: Array,
     actions: Array,
     depths: Array,
@@ -75,11 +57,11 @@ def choose_by_mix(
     rng: np.random.Generator,
 ) -> Array:
     """The indices of the blocks that make `size` questions. Each cell's blocks go in order of depth."""
-    shares = np.array([SHARES[subset].get(family, 0) for family in Family])
+    shares = np.array([mix.get(family, 0) for family in Family])
     turns = _turns_in_family(families, actions, depths, rng)
     # A block is due when a set that kept to the mix would have grown this large.
-    due = np.zeros(len(families))
-    for family in np.unique(families):
+    due = np.full(len(families), np.inf)
+    for family in mix:
         queue = np.flatnonzero(families == family)
         queue = queue[np.argsort(turns[queue], kind="stable")]
         due[queue] = (np.cumsum(widths[queue]) - widths[queue] / 2) / shares[family]
@@ -87,7 +69,7 @@ def choose_by_mix(
     # Where a family runs short, only those with five options make up for it.
     limited = families >= Family.FEW_ANSWERS
     reachable = min(size, widths[~limited].sum() / shares[: Family.FEW_ANSWERS].sum())
-    order = np.flatnonzero(~limited | (due <= reachable))
+    order = np.flatnonzero(np.where(limited, due <= reachable, due < np.inf))
     order = order[np.argsort(due[order], kind="stable")]
     return np.asarray(order[np.cumsum(widths[order]) - widths[order] < size])
 

@@ -44,8 +44,7 @@ def differing_questions(
     log: Log, clips: Array, twin_log: Log, twin_clips: Array, kinds: Array, fps: float
 ) -> tuple[Array, Counter[str]]:
     """The candidates on each clip to which its twin gives another answer, for the reason that it was made."""
-    searches = [list_candidates(log, clips, PAIRED, subset) for subset in (Subset.NT, Subset.HT)]
-    found = np.concatenate([candidates for candidates, _ in searches])
+    found, rejected = list_candidates(log, clips, PAIRED, (Subset.NT, Subset.HT))
     programs = PAIRED.records(found["program"])
     fitting = (programs["ask"] == Ask.COUNT) == (kinds[found["clip"]] == PairKind.COUNT)
     found, programs = found[fitting], programs[fitting]
@@ -56,7 +55,6 @@ def differing_questions(
     differs = np.where(programs["ask"] == Ask.COUNT, change == 1, change != 0)
     kept = distinct(found[clear & differs], clips)
 
-    rejected = sum((reasons for _, reasons in searches), Counter[str]())
     rejected["in doubt on the twin"] = int((~clear).sum())
     rejected["the twin has the same answer"] = int((clear & ~differs).sum())
     rejected["repeats another question"] = int((clear & differs).sum()) - len(kept)

@@ -2,10 +2,12 @@
 
 import json
 from enum import IntEnum
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from mariogen.qa.deeds import DEEDS
 from mariogen.vocabulary import Action, Form, Kind, Means, Place, Stage, Target, Word
 
 
@@ -15,8 +17,14 @@ class Ask(IntEnum):
     PLACE = 2
     FORM = 3
     STAGE = 4
-    THIRD = 5
-    COUNT = 6
+    ACTION = 5
+    CHANGE = 6
+    CAUSE = 7
+    ORIGIN = 8
+    # The answers to those above stand in the log with each event. These are worked out.
+    THIRD = 9
+    COUNT = 10
+    EXISTS = 11
 
 
 class Relation(Word):
@@ -41,8 +49,30 @@ class Third(Word):
     END = 3
 
 
-VALUES = 32  # every answer is a number below this
+class Change(Word):
+    NONE = 0
+    SMALL_TO_SUPER = 1
+    SMALL_TO_FIRE = 2
+    SUPER_TO_SMALL = 3
+    SUPER_TO_FIRE = 4
+    FIRE_TO_SUPER = 5
+
+    @property
+    def forms(self) -> list[Form]:
+        return [Form.of(token) for token in self.token.split("_to_")]
+
+
+class Truth(Word):
+    NONE = 0
+    NO = 1
+    YES = 2
+
+
+VALUES = 64  # every answer is a number below this
+LOGGED_ASKS = Ask.ORIGIN + 1
 STATE_ASKS = (Ask.FORM, Ask.STAGE)
+CAUSAL_ASKS = (Ask.CAUSE, Ask.ORIGIN)
+RELATIVE_ASKS = (Ask.ACTION, Ask.CHANGE)  # these mean nothing without a reference
 NEAREST = (Relation.PREVIOUS, Relation.NEXT)
 ANSWER_WORDS: dict[Ask, type[Word]] = {
     Ask.TARGET: Target,
@@ -51,23 +81,57 @@ ANSWER_WORDS: dict[Ask, type[Word]] = {
     Ask.FORM: Form,
     Ask.STAGE: Stage,
     Ask.THIRD: Third,
+    Ask.ACTION: Action,
+    Ask.CHANGE: Change,
+    Ask.EXISTS: Truth,
+}
+# The first and last of the relations that each ask takes.
+RELATION_RANGES = np.array(
+    [
+        {
+            **dict.fromkeys(STATE_ASKS, (Relation.WHEN, Relation.WHEN)),
+            **dict.fromkeys((Ask.COUNT, Ask.EXISTS), (Relation.BEFORE, Relation.AFTER)),
+            Ask.ACTION: (Relation.PREVIOUS, Relation.WHEN),
+            Ask.CHANGE: NEAREST,
+        }.get(ask, (Relation.BEFORE, Relation.NEXT))
+        for ask in Ask
+    ]
+)
+TYPES = {
+    **dict.fromkeys(STATE_ASKS, "state"),
+    **dict.fromkeys(CAUSAL_ASKS, "causal"),
+    Ask.COUNT: "count",
+    Ask.ACTION: "action",
+    Ask.CHANGE: "change",
+    Ask.EXISTS: "yes_no",
 }
 
-# An event's signature holds its action, kind, target and means, a byte each, and then one flag.
+# An event's signature holds its action, kind, target and means, a byte each, and then two flags.
 # It matches a pattern when `signature & mask == bits`.
-CHANGES_FORM = 1 << 32
+CHANGES_FORM, BY_MARIO = 1 << 32, 1 << 33
 MATCHER = np.dtype([("mask", "<i8"), ("bits", "<i8")])
 PROGRAM = np.dtype([("ask", "u1"), ("relation", "u1"), ("of", MATCHER), ("reference", MATCHER)], align=True)
 MATCHES_NOTHING = (0, 1)
-MATCHES_CHANGES_OF_FORM = (CHANGES_FORM, CHANGES_FORM)
+# What the asks without an `of` are about.
+FLAGS = {Ask.FORM: CHANGES_FORM, Ask.CHANGE: CHANGES_FORM, Ask.ACTION: BY_MARIO}
 
 
 def signature(action: Any, kind: Any, target: Any, means: Any) -> Any:
     return action | kind << 8 | target << 16 | means << 24
 
 
+@cache
+def tokens_of(ask: Ask) -> list[str]:
+    """The token of each value."""
+    if ask in CAUSAL_ASKS:
+        return [deed.token for deed in DEEDS]
+    return (
+        [word.token for word in ANSWER_WORDS[ask]] if ask in ANSWER_WORDS else list(map(str, range(VALUES)))
+    )
+
+
 def token_of(ask: Ask, value: int) -> str:
-    return str(value) if ask == Ask.COUNT else ANSWER_WORDS[ask](value).token
+    return tokens_of(ask)[value]
 
 
 class Pattern(NamedTuple):
@@ -94,15 +158,19 @@ class Program(NamedTuple):
     of: Pattern | None = None
     relation: Relation = Relation.NONE
     reference: Pattern | None = None
+    scene: bool = False  # it is asked of a long scene
 
     @classmethod
     def from_json(cls, text: str) -> Self:
         parts = json.loads(text)
         of, reference = (Pattern.from_tokens(parts[k]) if k in parts else None for k in ("of", "reference"))
-        return cls(Ask[parts["ask"].upper()], of, Relation.of(parts.get("relation", "none")), reference)
+        relation = Relation.of(parts.get("relation", "none"))
+        return cls(Ask[parts["ask"].upper()], of, relation, reference, parts.get("scene", False))
 
     def to_json(self) -> str:
         parts: dict[str, Any] = {"ask": self.ask.name.lower()}
+        if self.scene:
+            parts["scene"] = True
         if self.of:
             parts["of"] = self.of.tokens()
         if self.reference:
@@ -111,13 +179,31 @@ class Program(NamedTuple):
 
     @property
     def type(self) -> str:
-        return "count" if self.ask == Ask.COUNT else "state" if self.ask in STATE_ASKS else "event"
+        return TYPES.get(self.ask, "event")
+
+    @property
+    def nextqa_type(self) -> str:
+        if self.ask == Ask.CAUSE and self.of and self.of.action in (Action.KILL, Action.HURT, Action.DIE):
+            return "CW"
+        if self.ask in (*CAUSAL_ASKS, Ask.COUNT, Ask.EXISTS):
+            return {Ask.COUNT: "DC", Ask.EXISTS: "DB"}.get(self.ask, "CH")
+        if self.relation:
+            earlier = self.relation in (Relation.BEFORE, Relation.PREVIOUS)
+            return "TC" if self.relation == Relation.WHEN else "TP" if earlier else "TN"
+        return {Ask.MEANS: "CH", Ask.PLACE: "DL", Ask.STAGE: "DL"}.get(self.ask, "DO")
+
+    @property
+    def difficulty(self) -> int:
+        """DramaQA's levels: one fact, several facts, change over time in a scene, cause in a scene."""
+        if self.scene:
+            return 4 if self.ask in CAUSAL_ASKS else 3
+        return 2 if self.relation or self.ask in (*CAUSAL_ASKS, Ask.COUNT) else 1
 
     def without_relation(self) -> "Program":
-        return Program(self.ask, self.of)
+        return self._replace(relation=Relation.NONE, reference=None)
 
     def record(self) -> tuple[Any, ...]:
-        """This program as a PROGRAM record. A question of form is about the events that change it."""
-        state = MATCHES_CHANGES_OF_FORM if self.ask == Ask.FORM else MATCHES_NOTHING
-        of = self.of.matcher() if self.of else state
+        """This program as a PROGRAM record."""
+        flag = FLAGS.get(self.ask)
+        of = self.of.matcher() if self.of else (flag, flag) if flag else MATCHES_NOTHING
         return self.ask, self.relation, of, self.reference.matcher() if self.reference else MATCHES_NOTHING

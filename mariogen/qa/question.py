@@ -16,11 +16,15 @@ class Question:
     end: int  # exclusive
     split: str
     subset: str
-    type: str  # event, count or state
+    type: str  # event, count, state, or one of the other subsets' own
     ask: str  # the program's `ask`
     action: str | None  # the action asked about
+    nextqa_type: str  # CW, CH, TP, TN, TC, DC, DL, DO or DB
+    difficulty: int  # DramaQA's level, from 1 to 4
+    steps: int  # the links between an effect and the cause that is asked for; 0 if none is
     question: str
     bare_question: str | None  # the question without its temporal clause
+    wording: int  # picks among the templates' lines
     answer: str
     value: str
     program: str  # JSON
@@ -37,6 +41,7 @@ class Question:
     skin: str
     pair: str | None
     pair_kind: str | None
+    keyframes: list[int] | None  # a storyboard's frames of the episode, shuffled
 
 
 _TYPES = {
@@ -46,6 +51,7 @@ _TYPES = {
     str: pa.string(),
     str | None: pa.string(),
     list[int]: pa.list_(pa.int64()),
+    list[int] | None: pa.list_(pa.int64()),
     list[str]: pa.list_(pa.string()),
     list[list[float]]: pa.list_(pa.list_(pa.float64())),
 }

@@ -7,7 +7,16 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from mariogen.vocabulary import ENEMIES, FPS, Means
 
 # A little over the MarioQA paper's 78,297, 64,619 and 44,841 questions from 13 hours.
-QUESTIONS_PER_HOUR = {"NT": 6050, "ET": 5000, "HT": 3475, "PAIRS": 1800}
+QUESTIONS_PER_HOUR = {
+    "NT": 6050,
+    "ET": 5000,
+    "HT": 3475,
+    "PAIRS": 1800,
+    "CAUSAL": 2400,
+    "YESNO": 1600,
+    "STORY": 1000,
+    "STORYBOARD": 800,
+}
 CLIP_LENGTHS = (72, 96, 120, 144)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from mariogen.qa.clips import MARGIN, sample_clips
+from mariogen.qa.columns import with_columns
 from mariogen.qa.hold_outs import TEST, is_held_out, is_usable
 from mariogen.qa.log import Log
 from mariogen.qa.ordering import order_text
@@ -103,7 +104,7 @@ class StoryboardBuilder:
         episodes = self.log.episodes.take(clips["episode"][chosen])
         names = clip_names(episodes["play"], clips[chosen])
         columns = {"id": digests("q", names, table["program"]), "clip": names, "episode": episodes["episode"]}
-        return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns, SCHEMA)
+        return with_columns(table, columns)
 
     def _search(self, size: int) -> tuple[Array, list[list[Shot]]]:
         """Stretches, each with a storyboard that no other has."""
@@ -168,6 +169,7 @@ class StoryboardBuilder:
             "nextqa_type": "DO",
             "difficulty": 3,
             "steps": 0,
+            "wording": 0,
         }
 
 

@@ -1,4 +1,4 @@
-"""From a log to a balanced choice of NT, ET or HT questions."""
+"""From a log to a balanced choice of questions."""
 
 import math
 from collections import Counter
@@ -10,20 +10,17 @@ import numpy as np
 
 from mariogen.qa.balance import Pool, Selection, choose_blocks, choose_capped
 from mariogen.qa.candidates import distinct, list_candidates
-from mariogen.qa.catalogue import TEMPORAL, TIMELESS, Catalogue
+from mariogen.qa.catalogue import Catalogue
 from mariogen.qa.clips import sample_clips
 from mariogen.qa.hold_outs import is_usable
 from mariogen.qa.log import Log
-from mariogen.qa.mix import MOST_OPTIONS
-from mariogen.qa.program import Ask, Subset
-from mariogen.qa.settings import CLIP_LENGTHS, BuildSettings
+from mariogen.qa.plans import Plan
+from mariogen.qa.settings import BuildSettings
 from mariogen.records import Array
 from mariogen.vocabulary import FPS
 
 SPLIT_SHARES = (0.6, 0.2, 0.2)
 EPISODES_PER_BATCH = 8
-# Frames of play for each clip that is searched, at 13 hours. Less play is searched more closely.
-STRIDES = {Subset.NT: 20, Subset.ET: 80, Subset.HT: 16}
 # An hour or two of play can't fill enough strict blocks. Up to this size, a subset may have looser ones.
 SMALL_SET = 15_000
 
@@ -40,32 +37,33 @@ class Draft:
     rejected: Counter[str]
 
 
-def draft_subset(log: Log, subset: Subset, settings: BuildSettings, executor: Executor) -> Draft:
-    catalogue = TIMELESS if subset == Subset.NT else TEMPORAL
-    stride = math.ceil(STRIDES[subset] * np.clip(math.sqrt(log.hours / 13), 0.2, 3))
-    clips = sample_clips(log, CLIP_LENGTHS, stride, random_stream(settings, f"{subset.name} clips"))
+def draft_subset(log: Log, name: str, plan: Plan, settings: BuildSettings, executor: Executor) -> Draft:
+    # Less play is searched more closely, since its cells are harder to fill.
+    stride = math.ceil(plan.stride * np.clip(math.sqrt(log.hours / 13), 0.2, 3))
+    clips = sample_clips(log, plan.lengths, stride, random_stream(settings, f"{name} clips"))
     clips = clips[is_usable(log, clips, settings.hold_outs)]
     starts = np.searchsorted(clips["episode"], range(0, len(log.frames), EPISODES_PER_BATCH))
-    search = partial(_search, log, clips, catalogue, subset, settings.fps)
+    search = partial(_search, log, clips, plan, settings.fps)
     batches = list(executor.map(search, starts, [*starts[1:], len(clips)]))
     candidates = np.concatenate([found for found, _ in batches])
     rejected = sum((reasons for _, reasons in batches), Counter[str]())
 
     splits = log.splits[clips["episode"]][candidates["clip"]]
-    lengths = (clips["end"] - clips["begin"])[candidates["clip"]]
-    possible = catalogue.possible_answers(log)
-    sizes = split_sizes(settings.size_of(subset.name, log.hours))
+    possible = plan.catalogue.possible_answers(log)
+    sizes = split_sizes(settings.size_of(name, log.hours))
+    if plan.options == 2:  # a block that is cut would leave a yes without its no
+        sizes += sizes % 2
 
     def choose(split: int, size: int) -> Selection:
-        pool = Pool(subset, catalogue, possible, candidates[splits == split], lengths[splits == split])
-        rng = random_stream(settings, subset.name, split)
+        pool = Pool(plan, log, clips, possible, candidates[splits == split])
+        rng = random_stream(settings, name, split)
         if settings.balance == "cap":
             return choose_capped(pool, size, rng)
         return _choose_strictest(pool, size, min(size, split_sizes(SMALL_SET)[split]), rng)
 
     selection = join(list(executor.map(choose, range(len(sizes)), sizes)))
     rejected["left out to balance answers, or not needed"] = len(candidates) - len(selection.candidates)
-    return Draft(subset.name, log, catalogue, clips, selection, rejected)
+    return Draft(name, log, plan.catalogue, clips, selection, rejected)
 
 
 def split_sizes(size: int) -> Array:
@@ -85,9 +83,9 @@ def join(selections: list[Selection]) -> Selection:
 
 
 def _search(
-    log: Log, clips: Array, catalogue: Catalogue, subset: Subset, fps: float, start: int, stop: int
+    log: Log, clips: Array, plan: Plan, fps: float, start: int, stop: int
 ) -> tuple[Array, Counter[str]]:
-    found, rejected = list_candidates(log, clips[start:stop], catalogue, subset)
+    found, rejected = list_candidates(log, clips[start:stop], plan.catalogue, plan.tiers)
     found["clip"] += start
     answerable = found[found["verdict"]["period"] * fps >= FPS]
     kept = distinct(answerable, clips)
@@ -98,13 +96,12 @@ def _search(
 
 def _choose_strictest(pool: Pool, size: int, enough: int, rng: np.random.Generator) -> Selection:
     """Blocks of five and of one clip length. Where those aren't enough, looser blocks are added."""
-    chosen = choose_blocks(pool, size, MOST_OPTIONS, rng)
-    for width in range(MOST_OPTIONS, 1, -1):
+    chosen = choose_blocks(pool, size, pool.plan.options, rng)
+    for width in range(pool.plan.options, 1, -1):
         if len(chosen.candidates) >= enough:
             break
-        counts = pool.catalogue.records(pool.candidates["program"])["ask"] == Ask.COUNT
         unused = ~np.isin(_identities(pool.candidates), _identities(chosen.candidates))
-        rest = pool._replace(candidates=pool.candidates[unused], lengths=(pool.lengths * counts)[unused])
+        rest = pool._replace(candidates=pool.candidates[unused], mixes_lengths=True)
         chosen = join([chosen, choose_blocks(rest, enough - len(chosen.candidates), width, rng)])
     return chosen
 

@@ -7,12 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mariogen.qa.balance import NO_OPTION
-from mariogen.qa.columns import joined, lists, texts
+from mariogen.qa.columns import codes_of, joined, lists, texts, with_columns
 from mariogen.qa.evidence import OPTION_TYPES, Evidence
 from mariogen.qa.explanation import explain
 from mariogen.qa.hold_outs import TEST, is_held_out
-from mariogen.qa.program import Ask, token_of
+from mariogen.qa.mix import MOST_OPTIONS
+from mariogen.qa.program import RELATIVE_ASKS, Ask, Program, token_of, tokens_of
 from mariogen.qa.question import SCHEMA
+from mariogen.qa.rerun import rerun
 from mariogen.qa.settings import BuildSettings
 from mariogen.qa.subsets import Draft, random_stream
 from mariogen.qa.wording import Wording
@@ -30,17 +32,8 @@ def question_table(draft: Draft, wording: Wording, settings: BuildSettings) -> p
     numbers, program_of = np.unique(candidates["program"], return_inverse=True)
     programs = [draft.catalogue.program(number) for number in numbers.tolist()]
     in_test = log.splits[clips["episode"]] == TEST
-    choices = random_stream(settings, f"{draft.name} wording").integers(WORDING_CHOICES, size=len(blocks))[
-        blocks
-    ]
-
-    def ask(program: int, choice: int, for_test: int) -> str:
-        return wording.question(programs[program], choice, for_test=bool(for_test))
-
-    def ask_bare(program: int, choice: int, for_test: int) -> str | None:
-        bare = programs[program].without_relation()
-        return None if bare == programs[program] else wording.question(bare, choice, for_test=bool(for_test))
-
+    rng = random_stream(settings, f"{draft.name} wording")
+    choices = rng.integers(WORDING_CHOICES, size=len(blocks))[blocks]
     question, event = evidence.steps
     held_out = np.bincount(question, is_held_out(log.events, settings.hold_outs)[event], len(clips)) > 0
     episodes = log.episodes.select(["episode", "split", "play"]).take(clips["episode"])
@@ -54,20 +47,37 @@ def question_table(draft: Draft, wording: Wording, settings: BuildSettings) -> p
         "type": texts(lambda i: programs[i].type, program_of),
         "ask": texts(lambda i: programs[i].ask.name.lower(), program_of),
         "action": texts(lambda i: of.action.token if (of := programs[i].of) else None, program_of),
+        "nextqa_type": texts(lambda i: programs[i].nextqa_type, program_of),
+        "difficulty": np.array([program.difficulty for program in programs], int)[program_of],
+        "steps": verdicts["steps"],
         "program": texts(lambda i: programs[i].to_json(), program_of),
-        "question": texts(ask, program_of, choices, in_test),
-        "bare_question": texts(ask_bare, program_of, choices, in_test),
-        **_answers(evidence, options, wording),
+        "wording": choices,
+        **_words(evidence, programs, program_of, choices, options, wording),
         "evidence": evidence.numbers(),
         "spans": evidence.spans(),
-        "explanation": explain(evidence, programs, program_of, wording),
         "min_fps": FPS / verdicts["period"],
         "needs_reference": verdicts["needs_reference"],
         "held_out": held_out,
         "skin": pc.if_else(in_test, settings.hold_outs.skin, "default"),
         **dict.fromkeys(["pair", "pair_kind"], pa.nulls(len(clips), pa.string())),
+        "keyframes": pa.nulls(len(clips)),
     }
     return pa.table(columns | {"id": digests("q", columns["clip"], columns["program"])}, schema=SCHEMA)
+
+
+def reworded(log: Log, questions: pa.Table, wording: Wording) -> pa.Table:
+    """The same questions and options, in the words of other templates or another lexicon."""
+    evidence = rerun(log, questions)
+    program_of, programs = codes_of(questions["program"])
+    numbers = {(ask, token): value for ask in Ask for value, token in enumerate(tokens_of(ask))}
+    options = np.full((len(questions), MOST_OPTIONS), NO_OPTION)
+    for row, ask, tokens in zip(
+        options, evidence.programs["ask"], questions["option_values"].to_pylist(), strict=True
+    ):
+        row[: len(tokens)] = [numbers[ask, token] for token in tokens]
+    choices = np.asarray(questions["wording"])
+    words = _words(evidence, list(map(Program.from_json, programs)), program_of, choices, options, wording)
+    return with_columns(questions, words)
 
 
 def clip_names(plays: pa.Array, clips: Array) -> pa.Array:
@@ -80,10 +90,36 @@ def digests(prefix: str, *columns: pa.Array) -> pa.Array:
     return pa.array([prefix + hashlib.blake2b(row, digest_size=9).hexdigest() for row in rows], pa.string())
 
 
+def _words(
+    evidence: Evidence,
+    programs: list[Program],
+    program_of: Array,
+    choices: Array,
+    options: Array,
+    wording: Wording,
+) -> dict[str, pa.Array]:
+    def ask(program: int, choice: int, for_test: int) -> str:
+        return wording.question(programs[program], choice, for_test=bool(for_test))
+
+    def ask_bare(program: int, choice: int, for_test: int) -> str | None:
+        bare = programs[program].without_relation()
+        if bare == programs[program] or bare.ask in RELATIVE_ASKS:
+            return None
+        return wording.question(bare, choice, for_test=bool(for_test))
+
+    in_test = evidence.log.splits[evidence.clips["episode"]] == TEST
+    return {
+        "question": texts(ask, program_of, choices, in_test),
+        "bare_question": texts(ask_bare, program_of, choices, in_test),
+        "explanation": explain(evidence, programs, program_of, wording),
+        **_answers(evidence, options, wording),
+    }
+
+
 def _answers(evidence: Evidence, options: Array, wording: Wording) -> dict[str, pa.Array]:
     offered = options != NO_OPTION
     asks, counts = evidence.programs["ask"][np.nonzero(offered)[0]], offered.sum(axis=1)
-    answers = texts(lambda ask, value: wording.lexicon.answer(Ask(ask), value), asks, options[offered])
+    answers = texts(lambda ask, value: wording.answer(Ask(ask), value), asks, options[offered])
     values = texts(lambda ask, value: token_of(Ask(ask), value), asks, options[offered])
     right = options == evidence.verdicts["value"][:, None]
     return {

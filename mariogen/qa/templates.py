@@ -14,7 +14,8 @@ from mariogen.errors import InputError, read_text
 from mariogen.qa.lexicon import Lexicon
 
 MAX_FILE_BYTES = 1_000_000
-SHARED, EXPLANATION = "shared", "explanation"
+SHARED, EXPLANATION, STORYBOARD = "shared", "explanation", "storyboard"
+ANSWERS = "answers"
 
 
 class Line(NamedTuple):

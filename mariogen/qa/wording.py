@@ -3,15 +3,27 @@
 import hashlib
 import re
 from functools import cache
-from itertools import product
 from typing import Any
 
 from mariogen.errors import InputError
-from mariogen.qa.catalogue import TEMPORAL, TIMELESS
-from mariogen.qa.lexicon import Name
-from mariogen.qa.program import NEAREST, STATE_ASKS, Ask, Pattern, Program, Relation
+from mariogen.qa.catalogue import TEMPORAL
+from mariogen.qa.deeds import DEEDS
+from mariogen.qa.lexicon import NAMED_ASKS, Name
+from mariogen.qa.plans import PLANS
+from mariogen.qa.program import (
+    CAUSAL_ASKS,
+    NEAREST,
+    RELATION_RANGES,
+    RELATIVE_ASKS,
+    Ask,
+    Change,
+    Pattern,
+    Program,
+    Relation,
+    token_of,
+)
 from mariogen.qa.settings import BuildSettings
-from mariogen.qa.templates import SHARED, Line, Templates
+from mariogen.qa.templates import ANSWERS, SHARED, Line, Templates
 from mariogen.vocabulary import Action, Kind
 
 CLAUSES = {
@@ -33,38 +45,63 @@ class Wording:
         self.lexicon = self.templates.lexicon(settings.lexicon)
         self._held_share = settings.hold_outs.wordings
         self._meanings: dict[str, tuple[Program, Line]] = {}
-        self._render, self._lines, self._clauses = cache(self._say), cache(self._usable), cache(self._clause)
+        self._render, self.lines, self._clauses = cache(self._say), cache(self._usable), cache(self._clause)
         self.phrases = cache(self._phrases)
 
     def question(self, program: Program, choice: int, *, for_test: bool = False) -> str:
         """One of a program's wordings, picked by any whole number."""
         rest, synonym = divmod(choice, SYNONYMS)
-        lines = self._lines(*_section(program), for_test)
+        lines = self.lines(*_section(program), for_test)
         return self._render(program, lines[rest % len(lines)], synonym)
+
+    def answer(self, ask: Ask, value: int) -> str:
+        token, names = token_of(ask, value), self.lexicon.names
+        if ask in NAMED_ASKS:
+            return names[token].name
+        if ask == Ask.ACTION:
+            return str(self.phrases(Pattern(Action(value)), 0)["he_happened"])
+        if ask == Ask.CHANGE:
+            before, after = (names[form.token] for form in Change(value).forms)
+            return self.templates.lines(ANSWERS, "change")[0].render({"before": before, "after": after})
+        if ask in CAUSAL_ASKS:
+            action, target, place = DEEDS[value]
+            variables = {"names": names, "it": names.get(target.token), "where": names.get(place.token)}
+            return self.templates.lines(ANSWERS, action.token)[0].render(variables)
+        return token
 
     def check(self) -> None:
         """Try every line on every subject, with every relation, and every phrase on every reference."""
-        jump, used = Pattern(Action.JUMP), set()
-        programs = [
-            *TIMELESS.subjects,
-            *(Program(Ask.FORM, None, Relation.WHEN, r) for r in TEMPORAL.references),
-        ]
-        for subject, relation in product(TEMPORAL.subjects, list(Relation)[1:]):
-            fits = (relation == Relation.WHEN) == (subject.ask in STATE_ASKS)
-            if fits and not (subject.ask == Ask.COUNT and relation in NEAREST):
-                programs.append(subject._replace(relation=relation, reference=jump))
+        programs = [Program(Ask.FORM, None, Relation.WHEN, pattern) for pattern in TEMPORAL.references]
+        for subject in dict.fromkeys(
+            subject for plan in PLANS.values() for subject in plan.catalogue.subjects
+        ):
+            first, last = RELATION_RANGES[subject.ask]
+            relations = [] if subject.ask == Ask.THIRD else list(Relation)[first : last + 1]
+            programs += [
+                subject._replace(relation=each, reference=Pattern(Action.JUMP)) for each in relations
+            ]
+            programs += [] if subject.ask in RELATIVE_ASKS else [subject]
         for program in programs:
-            self._lines(*_section(program), True)
+            self.lines(*_section(program), True)
             for synonym, line in enumerate(self.templates.lines(*_section(program))):
                 self._render(program, line, synonym % SYNONYMS)
-            used.add(_section(program)[1])
+        self._check_sections({_section(program)[1] for program in programs})
+        self._check_answers()
+
+    def _check_sections(self, asked: set[str]) -> None:
+        known = {*asked, *CLAUSES.values(), "happened", "happen", "scene"}
         for (file, title), lines in self.templates.sections.items():
-            if (
-                lines
-                and file != "explanation"
-                and title not in {*used, *CLAUSES.values(), "happened", "happen"}
-            ):
+            if lines and file in (SHARED, *Action.tokens()) and title not in known:
                 raise InputError(f"{lines[0].source}: no question uses the section [{title}].")
+
+    def _check_answers(self) -> None:
+        for ask, count in ((Ask.CAUSE, len(DEEDS)), (Ask.CHANGE, len(Change))):
+            owners: dict[str, int] = {}
+            for value in range(1, count):
+                text = self.answer(ask, value)
+                if (owner := owners.setdefault(text.casefold(), value)) != value:
+                    both = f"{token_of(ask, owner)} and {token_of(ask, value)}"
+                    raise InputError(f"{ANSWERS}.jinja: {both} are both called {text!r}.")
 
     def _usable(self, file: str, title: str, for_test: bool) -> list[Line]:
         lines = self.templates.lines(file, title)
@@ -82,6 +119,8 @@ class Wording:
             program.relation, program.reference, synonym
         )
         text = sentence(line.render(variables))
+        if program.scene:
+            text = _pick(self.templates.lines(SHARED, "scene"), synonym).render({"question": text})
         meaning, other = self._meanings.setdefault(text.casefold(), (program, line))
         if meaning != program:
             also = "" if other == line else f" (with {other.source})"
