@@ -20,7 +20,7 @@ from mariogen.records import Array, Recording, Scenes
 from mariogen.store.folder import Folder
 from mariogen.store.manifest import DEFAULT_SET, questions_file
 from mariogen.store.tables import read_events, read_scenes
-from mariogen.vocabulary import SPLITS, Outcome, Stage
+from mariogen.vocabulary import FPS, SPLITS, Outcome, Stage
 
 
 class _Location(NamedTuple):
@@ -39,6 +39,10 @@ class Dataset:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Dataset, (self.path, self.set)
+
+    @property
+    def hours(self) -> float:
+        return self.folder.manifest.frames / FPS / 3600
 
     @property
     def subsets(self) -> list[str]:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from mariogen.cli import checking, generating
+from mariogen.cli import checking, demo, generating, learning
 from mariogen.errors import InputError, describe
 
 app = typer.Typer(
@@ -15,8 +15,11 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
+    demo.demo,
     generating.simulate,
     generating.build_qa,
+    learning.train,
+    learning.ask,
     checking.audit,
     checking.verify,
 ):

@@ -23,7 +23,9 @@ def write_sunbursts(subsets: Mapping[str, pa.Table], path: Path) -> None:
     for index, (name, questions) in enumerate(subsets.items()):
         axes = figure.add_axes((index / len(subsets), 0, 1 / len(subsets), 1))
         about = pc.coalesce(questions["action"], questions["ask"])
-        table = pa.table({"type": questions["type"], "about": about, "value": questions["value"]})
+        # Storyboards have thousands of orders, so they are shown by their number of keyframes.
+        value = pc.coalesce(pc.list_value_length(questions["keyframes"]).cast("string"), questions["value"])
+        table = pa.table({"type": questions["type"], "about": about, "value": value})
         for depth in range(len(RINGS)):
             _draw_ring(axes, table, depth)
         axes.text(0, 0, name, ha="center", va="center", fontsize=15, weight="bold")
