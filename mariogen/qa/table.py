@@ -11,6 +11,7 @@ from mariogen.qa.columns import codes_of, joined, lists, texts, with_columns
 from mariogen.qa.evidence import OPTION_TYPES, Evidence
 from mariogen.qa.explanation import explain
 from mariogen.qa.hold_outs import TEST, is_held_out
+from mariogen.qa.log import Log
 from mariogen.qa.mix import MOST_OPTIONS
 from mariogen.qa.program import RELATIVE_ASKS, Ask, Program, token_of, tokens_of
 from mariogen.qa.question import SCHEMA
