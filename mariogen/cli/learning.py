@@ -10,7 +10,7 @@ from typer import Argument, Option
 from mariogen.cli.options import DEFAULT_DATA, Data, SetName
 from mariogen.errors import InputError
 
-MODELS = "ours, V, Q, AP, 1-T, 2-T, ST, GC, ours-one-frame, ours-shuffled, or all."
+MODELS = "ours, V, Q, AP, 1-T, 2-T, ST, GC, ours-one-frame, ours-shuffled, ours-unguided, or all."
 
 
 def train(

@@ -10,10 +10,11 @@ from torch import Tensor
 
 from mariogen.errors import InputError
 from mariogen.learn import backbones
+from mariogen.learn.baselines import Reply
 from mariogen.learn.checkpoints import read_checkpoint
 from mariogen.learn.encoder import POSITION
 from mariogen.learn.hardware import choose_device
-from mariogen.learn.models import Language, Network, View
+from mariogen.learn.models import TABLE, Language, Network, View
 from mariogen.learn.pretraining import load_encoder
 from mariogen.learn.runs import Run
 from mariogen.learn.text import split_words
@@ -51,6 +52,7 @@ class Answerer:
         self.network.to(self.device).eval()
         is_encoded = description["protocol"] == "labelled" and self.network.view is not View.NOTHING
         self.encoder = load_encoder(folder.encoder, self.device) if is_encoded else None
+        self.is_guided = is_encoded and TABLE[description["model"]].guided
 
     @torch.no_grad()
     def __call__(self, frames: Array, question: str) -> Answer:
@@ -61,18 +63,7 @@ class Answerer:
         video = self._video(frames)
         reply = self.network(video, self.language.encode([question]).to(self.device))
         confidence, best = reply.logits[0].softmax(0).max(0)
-        gaze = None
-        if reply.attention is not None:
-            attention = reply.attention[0].cpu().numpy()
-            is_guided = reply.found is not None and self.encoder is not None
-            reference = (
-                reply.found[0, ..., 0].cpu().numpy()
-                if reply.found is not None and is_guided
-                else 0 * attention
-            )
-            gaze = Gaze(
-                len(frames) // len(attention), self._places(video[0], len(attention)), attention, reference
-            )
+        gaze = self._gaze(reply, video[0], len(frames))
         unknown = [word for word in words if word not in self.language.words] if self.language.words else []
         return Answer(self.language.answers[int(best)], float(confidence), unknown, gaze)
 
@@ -85,16 +76,19 @@ class Answerer:
             video = video[:, np.random.default_rng(0).permutation(video.shape[1])]
         return video
 
-    def _places(self, video: Tensor, steps: int) -> Array:
+    def _gaze(self, reply: Reply, video: Tensor, frames: int) -> Gaze | None:
+        if reply.attention is None:
+            return None
+        attention = reply.attention[0].cpu().numpy()
+        reference = np.zeros_like(attention)
+        if reply.found is not None and self.is_guided:
+            reference = reply.found[0, ..., 0].cpu().numpy()
         if self.encoder:
             cells = video.cpu().numpy()
-            return np.asarray(cells[..., POSITION : POSITION + 2] / cells.max(-1, keepdims=True).clip(1))
-        rows, columns = backbones.GRID
-        grid = (np.indices((rows, columns))[::-1].reshape(2, -1).T + 0.5) / (
-            columns,
-            HEIGHT / WIDTH * columns,
-        )
-        return np.broadcast_to(grid, (steps, *grid.shape))
+            places = cells[..., POSITION : POSITION + 2] / cells.max(-1, keepdims=True).clip(1)
+        else:
+            places = np.broadcast_to(backbones.cell_centres(), (*attention.shape, 2))
+        return Gaze(frames // len(attention), places, attention, reference)
 
 
 def _half_size(frames: Array, view: View) -> Array:

@@ -1,12 +1,20 @@
 """What lies under a head: a clip goes in, and cells come out as [B, T, N, C]."""
 
+import numpy as np
 from torch import Tensor, nn
 from torch.nn import functional
 
 from mariogen.learn.encoder import as_input
 from mariogen.learn.hardware import mixed_precision
+from mariogen.records import HEIGHT, WIDTH, Array
 
-GRID = (7, 10)  # of both networks of the `paper` protocol
+ROWS, COLUMNS, CELL = 7, 10, 32  # of both networks of the `paper` protocol; in pixels of the screen
+
+
+def cell_centres() -> Array:
+    """[70, 2]: x and y as shares of the screen."""
+    rows, columns = np.divmod(np.arange(ROWS * COLUMNS), COLUMNS)
+    return np.column_stack([(columns + 0.5) * CELL / WIDTH, (rows + 0.5) * CELL / HEIGHT])
 
 
 class Frozen(nn.Module):

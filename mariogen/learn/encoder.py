@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from mariogen.learn.hardware import mixed_precision, precision
-from mariogen.records import HEIGHT, TILE, WIDTH, Look
+from mariogen.records import HEIGHT, TILE, WIDTH, Look, Pose
 from mariogen.vocabulary import Action, Form, Means, Place, Stage, Target
 
 STEP = 4  # frames from one time step to the next
@@ -20,9 +20,10 @@ GRID = (HEIGHT // TILE, WIDTH // TILE)
 
 ACTIONS, STAGES, FORMS = len(Action.tokens()), len(Stage.tokens()), len(Form.tokens())
 ARGUMENTS = (len(Target), len(Means), len(Place))  # each with its "doesn't apply"
-# A cell's labels: the actions that begin there, the stage, and the looks of its sprites.
-LABELS = ACTIONS + STAGES + len(Look)
+# A cell's labels: the actions that begin there, the stage, and the looks and poses of its sprites.
 FIRST_LOOK = ACTIONS + STAGES
+FIRST_POSE = FIRST_LOOK + len(Look)
+LABELS = FIRST_POSE + len(Pose)
 
 SALIENT = 6  # cells kept of each time step; one more describes the whole scene
 FAINT = 0.03  # the chance below which a cell is left empty
@@ -47,14 +48,14 @@ def as_input(frames: Tensor) -> Tensor:
 
 
 class EventEncoder(nn.Module):
-    def __init__(self, width: int = 64, narrow: int = 32, closer: int = 192) -> None:
+    def __init__(self, width: int = 96, narrow: int = 48, closer: int = 128) -> None:
         super().__init__()
         # Patches of 4×4 pixels. Reading 4 pixels of a row as 12 channels suits the processor.
         self.patches = nn.Conv2d(12, narrow, (4, 1), stride=(4, 1))
         self.cells = nn.Conv2d(narrow, width, 4, stride=2, padding=1)
         # Enemies appear at the screen's edge, so a cell must know where it is.
         self.rows, self.columns = (nn.Embedding(size, width) for size in GRID)
-        self.appearance = nn.Linear(width, width)
+        self.appearance = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width))
         self.narrow = nn.Linear(width, narrow)
         self.motion = nn.ModuleList(nn.Conv3d(narrow, narrow, 3, padding=1) for _ in range(2))
         self.merge = nn.Linear(width + narrow, width)
@@ -76,7 +77,7 @@ class EventEncoder(nn.Module):
         rows = self.rows(corners[:, :1] + torch.arange(x.shape[2], device=x.device))  # [B, h, C]
         columns = self.columns(corners[:, 1:] + torch.arange(x.shape[3], device=x.device))  # [B, w, C]
         x = (x + (rows[:, None, :, None] + columns[:, None, None]).to(x.dtype)).relu_()
-        x = self.appearance(x).relu()
+        x = x + self.appearance(x)
         motion = self.narrow(x).permute(0, 4, 1, 2, 3)  # [B, c, T, h, w]
         for convolution in self.motion:
             motion = motion + convolution(motion).relu_()

@@ -63,9 +63,9 @@ def describe(device: torch.device) -> str:
 def keep_freed_memory() -> None:
     """glibc hands large blocks back to the kernel at once, and every step would fault them in again."""
     if platform.libc_ver()[0] == "glibc":
-        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
-        for option, megabytes in ((trim_threshold, 512), (top_pad, 64), (mmap_threshold, 32)):
-            ctypes.CDLL(None).mallopt(option, megabytes << 20)
+        trim_threshold, top_pad, mapped_blocks = -1, -2, -4
+        for option, value in ((trim_threshold, 1 << 30), (top_pad, 64 << 20), (mapped_blocks, 0)):
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 @contextmanager

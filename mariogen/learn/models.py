@@ -39,10 +39,11 @@ class Model(NamedTuple):
     head: Callable[[Shape, int], nn.Module]
     summary: str
     view: View = View.STEPS
+    guided: bool = False  # in the labelled protocol, it also learns from its questions' evidence
 
 
 TABLE = {
-    "ours": Model(Reasoner, "spatio-temporal attention that knows time, order and counts"),
+    "ours": Model(Reasoner, "spatio-temporal attention that knows time, order and counts", guided=True),
     "V": Model(baselines.VideoOnly, "video only"),
     "Q": Model(baselines.QuestionOnly, "question only", View.NOTHING),
     "AP": Model(baselines.Fusing, "average pooling"),
@@ -51,7 +52,10 @@ TABLE = {
     "ST": Model(baselines.SpatioTemporalAttention, "spatio-temporal attention"),
     "GC": Model(baselines.GlobalContext, "global context", View.SIXTEEN),
     "ours-one-frame": Model(Reasoner, "control: ours on the middle frame alone", View.MIDDLE),
-    "ours-shuffled": Model(Reasoner, "control: ours on time steps in random order", View.SHUFFLED),
+    "ours-shuffled": Model(
+        Reasoner, "control: ours on time steps in random order", View.SHUFFLED, guided=True
+    ),
+    "ours-unguided": Model(Reasoner, "control: ours without the evidence loss"),
 }
 
 BODIES: dict[tuple[Protocol, Size], tuple[Callable[[], nn.Module], Shape]] = {

@@ -24,6 +24,7 @@ PALETTE = (
     "#862e9c",
     "#f2b134",
     "#f08c6c",
+    "#8c3510",
 )
 COLOURS = dict(zip(MODELS, PALETTE, strict=True))
 

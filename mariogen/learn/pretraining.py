@@ -7,20 +7,20 @@ from pathlib import Path
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from mariogen.dataset import Dataset
 from mariogen.learn.batches import load
 from mariogen.learn.checkpoints import read_checkpoint, write_checkpoint
-from mariogen.learn.encoder import ACTIONS, FIRST_LOOK, EventEncoder, Spots
+from mariogen.learn.encoder import EventEncoder
+from mariogen.learn.encoder_loss import window_loss
 from mariogen.learn.examples import Clip
 from mariogen.learn.fitting import Budget, Fitting
-from mariogen.learn.hardware import cores, mixed_precision, seeded, threads
+from mariogen.learn.hardware import cores, seeded, threads
 from mariogen.learn.optimising import Recipe
-from mariogen.learn.windows import Windows, WindowSource
+from mariogen.learn.windows import WindowSource
 from mariogen.progress import working
 
-RECIPE = Recipe(steps=6000, batch=32, rate=3e-3, matrix_rate=0.02)
+RECIPE = Recipe(steps=5000, batch=56, rate=6e-3, matrix_rate=0.04)
 
 
 def train_encoder(
@@ -46,34 +46,3 @@ def load_encoder(path: Path, device: torch.device) -> EventEncoder:
     encoder = EventEncoder()
     encoder.load_state_dict(read_checkpoint(path)[0])
     return encoder.to(device).eval()
-
-
-def window_loss(encoder: EventEncoder, windows: Windows) -> Tensor:
-    with mixed_precision(windows.frames.device):
-        volume = encoder(windows.frames, windows.corners)
-        logits = encoder.labels(volume).float()  # [B, T, h, w, LABELS]
-        arguments = encoder.name(volume, _near(windows.events, volume))
-    labels = windows.labels()
-    errors = functional.binary_cross_entropy_with_logits(logits, labels, reduction="none").sum((0, 1, 2, 3))
-    cells = errors[:ACTIONS].sum() + 0.01 * errors[ACTIONS:FIRST_LOOK].sum() + 0.2 * errors[FIRST_LOOK:].sum()
-    # An event on a border may be put in either cell or step, so long as it is counted once.
-    surplus = (logits[..., :ACTIONS].sigmoid() - labels[..., :ACTIONS]).sum((2, 3))  # [B, T, ACTIONS]
-    counts = sum(_huber(part) for part in (surplus, surplus.sum(1)))
-    named = windows.events[:, 5:].repeat(2, 1).unbind(1)
-    words = sum(
-        functional.cross_entropy(*pair, reduction="sum") for pair in zip(arguments, named, strict=True)
-    )
-    return (cells + 0.5 * counts + 0.5 * words) / RECIPE.batch
-
-
-def _near(events: Tensor, volume: Tensor) -> Spots:
-    """Each event in its own cell, and again in a neighbouring one, where the encoder may well put it."""
-    spots = events[:, :5]
-    shifts = torch.tensor([[0, 0, 0, 1, 0], [0, 0, 0, -1, 0], [0, 0, 1, 0, 0], [0, 0, -1, 0, 0]])
-    moved = spots + shifts.to(spots)[spots.sum(1) % len(shifts)]
-    limits = torch.tensor([*volume.shape[:4], ACTIONS], device=spots.device)
-    return Spots(*torch.cat([spots, moved.clamp(min=0).minimum(limits - 1)]).unbind(1))
-
-
-def _huber(errors: Tensor) -> Tensor:
-    return functional.smooth_l1_loss(errors, torch.zeros_like(errors), reduction="sum", beta=0.5)

@@ -21,7 +21,7 @@ from mariogen.learn.examples import Clip, Examples
 from mariogen.learn.fitting import Budget
 from mariogen.learn.jobs import Trainer
 from mariogen.learn.lessons import VALIDATION_QUESTIONS, Lesson, plan_lessons, require_questions
-from mariogen.learn.models import View, view_of
+from mariogen.learn.models import TABLE, View, view_of
 from mariogen.learn.report import write_report
 from mariogen.learn.runs import RECORD, Job, Record, Run
 from mariogen.learn.settings import GRU, SUBSETS, TrainSettings
@@ -100,11 +100,11 @@ class Study:
         lanes = min(len(jobs), hardware.cores()) if self.is_labelled and self.device.type == "cpu" else 1
         seconds = self.timetable.divide(weights, lanes) if self.timetable else {}
 
-        with working(f"Training {len(jobs)} models", sum(weights.values())) as advance:
+        with working("Training and testing", sum(weights.values())) as advance:
 
             def finish(job: Job) -> None:
                 view = self.views[job.model]
-                guide = evidence if view in (View.STEPS, View.SHUFFLED) else None
+                guide = evidence if TABLE[job.model].guided else None
                 batches = Batches(
                     self.examples, lessons[job.case], view, videos.get(view), not self.is_labelled, guide
                 )

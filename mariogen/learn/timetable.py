@@ -9,7 +9,7 @@ Task = TypeVar("Task")
 FEATURES_SHARE = 0.3  # of the run, at most
 ENCODER_SHARE = 0.6  # of what the features leave
 LEAST_SHARE = 0.05  # of the training questions
-REPORT_SECONDS = 4
+REPORT_SECONDS = 5
 
 
 class Timetable:

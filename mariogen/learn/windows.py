@@ -9,14 +9,14 @@ from torch import Tensor
 
 from mariogen import render
 from mariogen.dataset import Dataset
-from mariogen.learn.encoder import ACTIONS, CELL, FIRST_LOOK, GRID, LABELS, STEP
+from mariogen.learn.encoder import ACTIONS, CELL, FIRST_LOOK, FIRST_POSE, GRID, LABELS, STEP
 from mariogen.learn.examples import Clip
-from mariogen.records import BODY_SIZES, TILE, Array, Look, Recording
+from mariogen.records import BODY_SIZES, TILE, Array, Look, Pose, Recording
 
 STEPS = 6  # of a window
-CROP = (8, 8)  # cells
+CROP = (6, 6)  # cells
 # A crop's edge is not the screen's, so now and then the encoder gets the frames that it will be tested on.
-WHOLE_EVERY = 4
+WHOLE_EVERY = 8
 RANDOM_SHARE = 0.2  # of the crops; the others are aimed at an event
 WORDS = ("action", "target", "means", "place")
 
@@ -44,9 +44,7 @@ class WindowSource:
         events = [_events(self.recordings[clip.episode], clip.begin, clip.end) for clip in clips]
         self.clip_of_event = np.repeat(np.arange(len(clips)), [len(found) for found in events])
         self.events = np.concatenate(events)
-        words = np.stack([self.events[word] for word in WORDS], 1).view(np.uint32).ravel()
-        _, kind, counts = np.unique(words, return_inverse=True, return_counts=True)
-        self.bounds = np.cumsum(counts[kind] ** -0.5)
+        self.bounds = np.cumsum(_rarity(self.events))
 
     def __getitem__(self, step: int) -> Windows:
         random = np.random.default_rng(step)
@@ -70,14 +68,22 @@ class WindowSource:
         recording, shown = self.recordings[clip.episode], begin + STEP * np.arange(STEPS)
         frames = render.draw(recording.scenes, begin, begin + STEP * STEPS, STEP, half=True, skin=clip.skin)
         (top, left), (bottom, right) = CELL * corner, CELL * (corner + size)
-        events = _cropped(event_cells(recording, shown), corner, size)
+        events = _cropped(_event_cells(recording, shown), corner, size)
         sprites = _cropped(_sprite_cells(recording, shown), corner, size)
         cells = np.indices((STEPS, *size)).reshape(3, -1).T
         stage = np.c_[cells, np.full(len(cells), ACTIONS + recording.scenes.stage - 1)]
         return [frames[:, top:bottom, left:right], corner, np.r_[events[:, :4], sprites, stage], events]
 
 
-def event_cells(recording: Recording, shown: Array) -> Array:
+def _rarity(events: Array) -> Array:
+    """Weights that partly even out the combinations of words, and then the actions."""
+    words = np.stack([events[word] for word in WORDS], 1).view(np.uint32).ravel()
+    _, combination, counts = np.unique(words, return_inverse=True, return_counts=True)
+    weights = counts[combination] ** -0.5
+    return np.asarray(weights * np.bincount(events["action"], weights)[events["action"]] ** -0.7)
+
+
+def _event_cells(recording: Recording, shown: Array) -> Array:
     """[N, 7]: step, row, column, action (from 0), target, means, place.
 
     An event belongs to the first step that shows its mark, and to the cell where that mark is by then.
@@ -103,7 +109,9 @@ def _sprite_cells(recording: Recording, shown: Array) -> Array:
     sprites = recording.scenes.sprites[np.arange(len(step)) + skipped[step]]
     heights = np.array([0, *(BODY_SIZES[look][1] for look in Look)])
     row = (sprites["y"] - heights[sprites["look"]] // 2) // TILE
-    return np.stack([step, row, sprites["x"] // TILE, FIRST_LOOK + sprites["look"] - 1], 1)
+    cells = np.stack([step, row, sprites["x"] // TILE], 1)
+    looks, poses = np.c_[cells, FIRST_LOOK + sprites["look"] - 1], np.c_[cells, FIRST_POSE + sprites["pose"]]
+    return np.concatenate([looks, poses[sprites["pose"] >= Pose.CARRYING]])  # the others tell of no event
 
 
 def _cropped(rows: Array, corner: Array, size: tuple[int, int]) -> Array:
