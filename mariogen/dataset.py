@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from mariogen import render
+from mariogen import annotations, render
 from mariogen.errors import InputError
 from mariogen.qa.question import Question, Questions
 from mariogen.records import Array, Recording, Scenes
@@ -22,12 +22,17 @@ from mariogen.store.manifest import DEFAULT_SET, questions_file
 from mariogen.store.tables import read_events, read_scenes
 from mariogen.vocabulary import FPS, SPLITS, Outcome, Stage
 
+if TYPE_CHECKING:
+    from mariogen.qa.commentary import Commentator, Remark
+
 
 class _Location(NamedTuple):
     shard: str  # the name of its episodes table
     row: int
     stage: str
     outcome: str
+    frames: int
+    play: str
 
 
 class Dataset:
@@ -36,6 +41,7 @@ class Dataset:
         self.set = set
         self.folder = Folder(self.path)
         self._thread = threading.local()
+        self._commentators: dict[str, Commentator] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Dataset, (self.path, self.set)
@@ -90,17 +96,23 @@ class Dataset:
         self, episode: int, begin: int, end: int, step: int = 1, *, half: bool = False, skin: str = "default"
     ) -> Array:
         """RGB frames as uint8 [T, 240, 320, 3], or [T, 120, 160, 3] with `half`."""
-        scenes = self.scenes(episode)
-        if not 0 <= begin < end <= len(scenes.frames) or step < 1:
-            raise InputError(
-                f"Can't draw frames {begin} to {end} in steps of {step}: "
-                f"episode {episode} has frames 0 to {len(scenes.frames)}."
-            )
-        return render.draw(scenes, begin, end, step, half=half, skin=skin)
+        self._check_frames("draw", episode, begin, end, step)
+        return render.draw(self.scenes(episode), begin, end, step, half=half, skin=skin)
 
     def clip(self, item: Question, step: int = 1, *, half: bool = False) -> Array:
         """The frames that a question is about, in its skin."""
         return self.frames(item.episode, item.begin, item.end, step, half=half, skin=item.skin)
+
+    def characters(self, episode: int, begin: int, end: int, step: int = 8) -> pa.Table:
+        """The name, behaviour, form and box of Mario and of each enemy on screen, frame by frame."""
+        self._check_frames("annotate", episode, begin, end, step)
+        return annotations.characters(self.scenes(episode), begin, end, step)
+
+    def commentary(self, episode: int, begin: int, end: int, lexicon: str = "mario") -> list["Remark"]:
+        """Timed remarks on about a third of the events that a viewer sees."""
+        self._check_frames("comment on", episode, begin, end, 1)
+        play = self._locate(episode).play
+        return self._commentator(lexicon.lower()).remarks(play, self._events_of(episode), begin, end)
 
     def scenes(self, episode: int) -> Scenes:
         location = self._locate(episode)
@@ -114,10 +126,34 @@ class Dataset:
 
     def recording(self, episode: int) -> Recording:
         """An episode's events and scenes as NumPy records, laid out in `mariogen.records`."""
-        location = self._locate(episode)
+        outcome = Outcome.of(self._locate(episode).outcome)
+        return Recording(self._events_of(episode), self.scenes(episode), outcome)
+
+    def _events_of(self, episode: int) -> Array:
         numbers, events = self._event_records
         first, last = np.searchsorted(numbers, [episode, episode + 1])
-        return Recording(events[first:last], self.scenes(episode), Outcome.of(location.outcome))
+        return events[first:last]
+
+    def _check_frames(self, verb: str, episode: int, begin: int, end: int, step: int) -> None:
+        frames = self._locate(episode).frames
+        if not 0 <= begin < end <= frames or step < 1:
+            raise InputError(
+                f"Can't {verb} frames {begin} to {end} in steps of {step}: "
+                f"episode {episode} has frames 0 to {frames}."
+            )
+
+    def _commentator(self, lexicon: str) -> "Commentator":
+        """With the templates and lexicons that this set was built from, which are slow to import."""
+        from mariogen.qa.commentary import Commentator
+        from mariogen.qa.settings import BuildSettings
+        from mariogen.qa.wording import Wording
+
+        if lexicon not in self._commentators:
+            built = self.folder.manifest.sets.get(self.set, {})
+            saved = built.get("STORY") or next(iter(built.values()), {})
+            settings = BuildSettings.model_validate(saved | {"lexicon": lexicon})
+            self._commentators[lexicon] = Commentator(Wording(settings))
+        return self._commentators[lexicon]
 
     def _read(self, prefix: str) -> pa.Table:
         names = self.folder.names(prefix)
@@ -133,7 +169,9 @@ class Dataset:
     @cached_property
     def _locations(self) -> dict[int, _Location]:
         return {
-            episode["episode"]: _Location(name, row, episode["stage"], episode["outcome"])
+            episode["episode"]: _Location(
+                name, row, episode["stage"], episode["outcome"], episode["frames"], episode["play"]
+            )
             for name in self.folder.names("episodes/") + self.folder.names("twins/episodes/")
             for row, episode in enumerate(self.folder.read(name).to_pylist())
         }
