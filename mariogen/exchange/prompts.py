@@ -1,0 +1,50 @@
+"""What a model is told: the rules, what things look like, and one question."""
+
+from functools import cached_property
+from typing import Any
+
+from mariogen.dataset import Dataset
+from mariogen.exchange.replies import LETTERS
+from mariogen.exchange.sampling import settings_of
+from mariogen.qa.question import Question
+from mariogen.qa.settings import BuildSettings
+from mariogen.qa.wording import Wording
+
+PROMPT = "prompt"
+
+
+class Prompts:
+    """In the templates and lexicon of these settings."""
+
+    def __init__(self, settings: BuildSettings) -> None:
+        self.wording = Wording(settings)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Each token's name, as `render.legend` and `replies.score` take them."""
+        return {token: name.name for token, name in self.wording.lexicon.names.items()}
+
+    @cached_property
+    def rules(self) -> str:
+        return self.section("rules")
+
+    def question(self, item: Question, *, options: bool = True) -> str:
+        """With lettered options, or open. A storyboard's prompt follows its `keyframes`, in their order."""
+        if item.keyframes:
+            return self.section("storyboard", question=item.question, count=len(item.keyframes))
+        lettered = [f"{letter}. {option}" for letter, option in zip(LETTERS, item.options, strict=False)]
+        return self.section("choice" if options else "open", question=item.question, options=lettered)
+
+    def section(self, title: str, **variables: Any) -> str:
+        """A section of prompt.jinja. A line that is only a list's name gives a line for each item."""
+        known = self.wording.phrases(None, 0) | variables
+        lines = []
+        for line in self.wording.templates.lines(PROMPT, title):
+            listed = variables.get(line.text.strip("{} "))
+            lines += listed if isinstance(listed, list) else [line.render(known)]
+        return "\n".join(lines)
+
+
+def prompts_of(data: Dataset, lexicon: str | None = None) -> dict[str, Prompts]:
+    """By subset, since each may have been built with its own words. `lexicon` is the one given to `select`."""
+    return {subset: Prompts(settings_of(data, subset, lexicon)) for subset in data.subsets}

@@ -1,0 +1,105 @@
+"""The fixed sample that export, evaluate and score share."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mariogen.dataset import Dataset
+from mariogen.errors import InputError
+from mariogen.pipeline.logs import read_log
+from mariogen.qa.columns import codes_of
+from mariogen.qa.question import Questions
+from mariogen.qa.settings import BuildSettings
+from mariogen.qa.table import reworded
+from mariogen.qa.wording import Wording
+from mariogen.records import Array
+
+
+def select(
+    data: Dataset,
+    subsets: Iterable[str] | None,
+    split: str | None,
+    limit: int | None = None,
+    fps: float | None = None,
+    lexicon: str | None = None,
+) -> Questions:
+    """Questions in their stored order: those that can be seen at `fps`, and of these a sample of `limit`."""
+    if limit is not None and limit < 1:
+        raise InputError(f"--limit must be 1 or more, not {limit}.")
+    table = data.questions(subsets, split).table
+    if not len(table):
+        raise InputError(f"These subsets have no questions in the {split} split. Simulate more hours.")
+    if fps is not None:
+        table = _within_reach(table, fps)
+    if limit is not None and limit < len(table):
+        table = _sample(table, limit)
+    return Questions(table if lexicon is None else _in_lexicon(data, table, lexicon))
+
+
+def settings_of(data: Dataset, subset: str, lexicon: str | None = None) -> BuildSettings:
+    """How a subset was built, or would have been with another lexicon."""
+    saved = data.folder.manifest.sets[data.set][subset]
+    return BuildSettings.model_validate(saved if lexicon is None else saved | {"lexicon": lexicon})
+
+
+def blocks_of(table: pa.Table) -> Array:
+    """A number for each question, shared by those that balance each other: a block, or a pair."""
+    options = pc.binary_join(table["option_values"], " ")
+    shared = (table[name].cast(pa.string()) for name in ("subset", "split", "program", "wording"))
+    block = pc.if_else(pc.equal(options, ""), table["id"], pc.binary_join_element_wise(*shared, options, " "))
+    return codes_of(pc.coalesce(table["pair"], block))[0]
+
+
+def _within_reach(table: pa.Table, fps: float) -> pa.Table:
+    """Whole blocks go, or the answers that are easy to see would be left in the majority."""
+    blocks = blocks_of(table)
+    kept = np.bincount(blocks, ~(np.asarray(table["min_fps"]) <= fps))[blocks] == 0
+    if not kept.any():
+        raise InputError(f"No balanced questions can be answered at {fps:g} frames a second. Raise --fps.")
+    return table.filter(kept)
+
+
+def _sample(table: pa.Table, limit: int) -> pa.Table:
+    order = _turns(table)
+    paired = np.asarray(table["pair"].is_valid())[order]
+    taken = order[:limit]
+    if paired[:limit].sum() % 2:  # the last would be half a pair, so the next single question stands in
+        taken = np.concatenate([taken[:-1], order[limit:][~paired[limit:]][:1]])
+    if not len(taken):
+        raise InputError("--limit must be 2 or more, to hold a pair.")
+    return table.take(np.sort(taken))
+
+
+def _turns(table: pa.Table) -> Array:
+    """Rows, block by block, so that any number of the first has each subset, split and type in proportion."""
+    blocks = blocks_of(table)
+    _, heads, sizes = np.unique(blocks, return_index=True, return_counts=True)
+    first = table.select(["id", "subset", "split", "type", "pair_kind"]).take(heads)
+    kinds = pc.coalesce(first["pair_kind"], first["type"])
+    strata, _ = codes_of(pc.binary_join_element_wise(first["subset"], first["split"], kinds, " "))
+    # Ids are hashes. Rows are sorted by them, which leaves only their last digits to chance.
+    shuffled = np.asarray(pc.sort_indices(pc.utf8_reverse(first["id"])))
+    turn = np.empty(len(heads))
+    for stratum in np.unique(strata):
+        members = shuffled[strata[shuffled] == stratum]
+        turn[members] = (np.cumsum(sizes[members]) - sizes[members] / 2) / sizes[members].sum()
+    return np.lexsort((blocks, turn[blocks]))
+
+
+def _in_lexicon(data: Dataset, table: pa.Table, lexicon: str) -> pa.Table:
+    log, parts = read_log(data, with_twins=True), []
+    for subset in pc.unique(table["subset"]).to_pylist():
+        part, settings = table.filter(pc.equal(table["subset"], subset)), settings_of(data, subset, lexicon)
+        wording = Wording(settings)
+        if settings == settings_of(data, subset):
+            parts.append(part)
+        elif part["keyframes"].null_count == 0:
+            raise InputError(
+                f"Storyboards can't be reworded. Leave {subset} out of --subset, or make it with "
+                f"`mariogen build-qa --subset {subset} --lexicon {settings.lexicon}`."
+            )
+        else:
+            parts.append(reworded(log, part, wording))
+    return pa.concat_tables(parts)

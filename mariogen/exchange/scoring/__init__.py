@@ -1,0 +1,1 @@
+"""Scoring replies and files of predictions."""
