@@ -10,10 +10,12 @@ from typer import Argument, Option
 from mariogen.cli.options import DEFAULT_DATA, Data, SetName
 from mariogen.errors import InputError
 
+TASKS = ("curriculum", "storyboard")
 MODELS = "ours, V, Q, AP, 1-T, 2-T, ST, GC, ours-one-frame, ours-shuffled, ours-unguided, or all."
 
 
 def train(
+    task: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(TASKS)}.")] = "curriculum",
     cases: Annotated[str, Option(metavar="LIST", help="Train on 1: NT, 2: NT+ET, 3: NT+ET+HT.")] = "1,2,3",
     models: Annotated[str, Option(metavar="NAMES", help=MODELS)] = "ours,Q",
     minutes: Annotated[
@@ -48,7 +50,12 @@ def train(
     method = {"protocol": protocol, "size": size, "reader": reader, "device": device}
     length = {"minutes": minutes, "steps": steps, "encoder_steps": encoder_steps}
     settings = TrainSettings.model_validate({"name": name, **study, **method, **length})
+    if task.lower() not in TASKS:
+        raise InputError(f"Unknown task {task!r}. Choose from {', '.join(TASKS)}.")
     require_torch()
+    if task.lower() == "storyboard":
+        _train_storyboards(data, settings.model_dump(exclude_defaults=True), started)
+        return
     from mariogen.learn.runs import Run
     from mariogen.learn.study import train
     from mariogen.learn.tables import accuracy_table
@@ -58,6 +65,19 @@ def train(
     print(f"Test accuracy in percent, protocol `{settings.protocol}`\n")
     print_table(table.headings, table.rows, table.labels)
     print(f"The report is {run.report}")
+
+
+def _train_storyboards(data: Path, given: dict[str, object], started: float) -> None:
+    from mariogen.cli.printing import print_table
+    from mariogen.learn.storyboards.settings import StoryboardSettings
+    from mariogen.learn.storyboards.study import results_table, train_storyboards
+
+    if unused := [name for name in given if name not in StoryboardSettings.model_fields]:
+        raise InputError(f"--task storyboard takes no --{unused[0]}.")
+    path = train_storyboards(data, StoryboardSettings.model_validate(given), started)
+    print("On the test split: Kendall's tau of ordering, and retrieval at two cut-offs\n")
+    print_table(*results_table(path))
+    print(f"The run is {path}")
 
 
 def ask(

@@ -1,0 +1,1 @@
+"""Ordering and retrieving the keyframes of a synopsis, after the TeViS paper."""
