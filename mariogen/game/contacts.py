@@ -76,7 +76,9 @@ def _meet_enemy(world: World, enemy: Body) -> None:
     if SPECIES[enemy.look].spiked or not _lands_on(world.hero, enemy):
         harm(world, enemy)
         return
-    _kill(world, enemy, Means.STOMP, Pose.STOMPED, world.mario.leap)
+    # He could have dropped on an enemy that is lower than where he jumped from, so that jump is no cause.
+    needed_leap = world.mario.leap if world.hero.last_y < world.mario.leap_y else NO_EVENT
+    _kill(world, enemy, Means.STOMP, Pose.STOMPED, needed_leap)
     _rebound(world)
     if SPECIES[enemy.look].shell:
         leave_shell(world, enemy)

@@ -89,7 +89,7 @@ def _travel(world: World) -> None:
         hero.vx = 0
     bumps = move_upright(world, hero)
     if jumps:
-        mario.leap = log(world, Action.JUMP, Target.NONE, hero, NO_EVENT)
+        mario.leap, mario.leap_y = log(world, Action.JUMP, Target.NONE, hero, NO_EVENT), y
         leave_mark(world, Look.JUMP_DUST, x, y, mario.leap)
     if hero.grounded:
         mario.leap = NO_EVENT

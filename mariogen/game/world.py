@@ -69,6 +69,7 @@ class Mario:
     coin_wait: int
     reload: int
     leap: int  # the jump that he is still in: he hasn't landed or bounced since
+    leap_y: int  # where it began
     carrying: bool
     dead: bool
 
