@@ -8,9 +8,10 @@ from mariogen.errors import InputError
 
 if TYPE_CHECKING:
     from mariogen.dataset import Dataset
+    from mariogen.pipeline.stream import Stream
     from mariogen.qa.question import Question
 
-__all__ = ["InputError", "load", "score"]
+__all__ = ["InputError", "load", "score", "stream"]
 
 
 def load(path: str | PathLike[str] = "mariogen-data", set: str = "default") -> "Dataset":
@@ -28,3 +29,28 @@ def score(reply: str, item: "Question | Mapping[str, Any]", names: Mapping[str, 
     from mariogen.exchange.scoring import reward
 
     return reward.score(reply, item, names)
+
+
+def stream(
+    seed: int = 0,
+    subset: str = "NT,ET,HT",
+    split: str = "train",
+    *,
+    frames: int | None = None,
+    half: bool = False,
+    worker: int = 0,
+    workers: int = 1,
+    play: dict[str, Any] | None = None,
+    **settings: Any,
+) -> "Stream":
+    """Endless pairs of a fresh question and its frames: so many evenly spaced ones, or all.
+
+    `play` takes the settings of `simulate`, and the other keywords those of `build-qa`.
+    """
+    from mariogen.pipeline.recipe import PlaySettings
+    from mariogen.pipeline.stream import Stream
+    from mariogen.qa.settings import BuildSettings
+
+    subsets = tuple(name.strip().upper() for name in subset.split(","))
+    recipe = PlaySettings(seed=seed, **play or {}), BuildSettings(seed=seed, **settings)
+    return Stream(*recipe, subsets, split, frames, half, worker, workers)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from mariogen.cli.options import DEFAULT_DATA, Data, SetName, names_in
+from mariogen.cli.options import DEFAULT_DATA, Data, Scheduler, SetName, names_in
 
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
 
@@ -26,6 +26,7 @@ def simulate(
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace the folder's play and questions.")
     ] = False,
+    scheduler: Scheduler = None,
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Record gameplay, or go on with a recording."""
@@ -41,7 +42,9 @@ def simulate(
     settings = PlaySettings.model_validate(
         {name: value for name, value in given.items() if value is not None}
     )
-    manifest = simulate(data, hours, Recipe(settings, read_levels(levels or [])), workers, overwrite).manifest
+    manifest = simulate(
+        data, hours, Recipe(settings, read_levels(levels or [])), workers, overwrite, scheduler
+    ).manifest
     print(
         f"{data} holds {manifest.frames / FPS / 3600:.2f} hours of play: "
         f"{manifest.episodes:,} episodes, {manifest.frames:,} frames."
@@ -70,6 +73,7 @@ def build_qa(
     ] = 0,
     hold_out_skin: Annotated[str, Option(metavar="SKIN", help="The colour skin of test clips.")] = "default",
     set_name: SetName = "default",
+    scheduler: Scheduler = None,
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Write question sets from the recorded play."""
@@ -91,4 +95,4 @@ def build_qa(
             ),
         }
     )
-    print_built(build(data, names_in(subset), settings, set_name))
+    print_built(build(data, names_in(subset), settings, set_name, scheduler))

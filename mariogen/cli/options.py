@@ -11,6 +11,10 @@ Data = Annotated[Path, typer.Option("--data", metavar="DIR", help="The data fold
 SetName = Annotated[
     str, typer.Option("--set", metavar="NAME", help="The question set, if not the default one.")
 ]
+Scheduler = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster at this address."),
+]
 
 
 def names_in(text: str) -> tuple[str, ...]:

@@ -10,9 +10,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
-from mariogen.pipeline.logs import read_log
+from mariogen.pipeline.logs import shared_log
 from mariogen.pipeline.pairs import PairBuilder, twin_files
-from mariogen.pipeline.workers import threads
+from mariogen.pipeline.workers import pool
 from mariogen.progress import say, working
 from mariogen.qa.plans import PLANS
 from mariogen.qa.settings import QUESTIONS_PER_HOUR, BuildSettings
@@ -33,17 +33,19 @@ class Built(NamedTuple):
 
 
 def build(
-    path: Path, subsets: Iterable[str], settings: BuildSettings, set_name: str = DEFAULT_SET
+    path: Path,
+    subsets: Iterable[str],
+    settings: BuildSettings,
+    set_name: str = DEFAULT_SET,
+    scheduler: str | None = None,
 ) -> list[Built]:
     """Write the subsets, in the place of any that the set has by those names."""
     names = _check_names(subsets, set_name, settings)
-    wording = Wording(settings)
-    if settings.templates or settings.hold_outs.wordings:  # the tests check the bundled ones
-        wording.check()
+    wording = Wording.checked(settings)
     Folder(path)
-    with locked(path), threads() as executor:
+    with pool(None, scheduler) as executor, locked(path):
         data = Dataset(path, set_name)
-        folder, log = data.folder, read_log(data)
+        folder, log = data.folder, shared_log(data)
         _check_hold_outs(folder, set_name, names, settings)
         results, tables = list[Built](), dict[str, pa.Table]()
         with working("Building questions", len(names)) as advance:

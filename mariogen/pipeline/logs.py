@@ -1,6 +1,10 @@
 """From stored tables to the log that questions are about."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from uuid import UUID, uuid4
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +17,17 @@ from mariogen.store.tables import read_events
 def read_log(data: Dataset, *, with_twins: bool = False) -> Log:
     parts = [False, True] if with_twins and data.folder.names("twins/") else [False]
     return log_of([data.episodes(twins=part) for part in parts], [data.events(twins=part) for part in parts])
+
+
+def shared_log(data: Dataset) -> Log:
+    """The log of play, in a form that a cluster's workers read from the folder, each once."""
+    return replace(read_log(data), reload=partial(_read_once, data.path.resolve(), uuid4()))
+
+
+@lru_cache(maxsize=1)
+def _read_once(path: Path, job: UUID) -> Log:
+    """Each job reads anew, since the folder may have changed between two."""
+    return read_log(Dataset(path))
 
 
 def log_of(episodes: Sequence[pa.Table], events: Sequence[pa.Table]) -> Log:

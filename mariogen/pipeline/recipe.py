@@ -45,6 +45,7 @@ class PlaySettings(BaseModel):
 class Recipe:
     settings: PlaySettings
     level_texts: dict[str, str]  # by name; without any, levels are generated
+    rules: int = game.RULES  # a cluster's worker may have other ones
 
     @classmethod
     def of(cls, folder: Folder) -> Self:
@@ -86,9 +87,16 @@ class Recipe:
             number %= levels
         return SPLIT_CYCLE[number % len(SPLIT_CYCLE)]
 
-    def play(self, number: int) -> Episode:
-        state = np.random.SeedSequence(self.settings.seed, spawn_key=(number,)).generate_state(2, np.uint64)
+    def draw(self, *key: int) -> tuple[int, int]:
+        """An episode's seed, and a number that picks its player."""
+        state = np.random.SeedSequence(self.settings.seed, spawn_key=key).generate_state(2, np.uint64)
         seed, turn = (state >> np.uint64(1)).tolist()
+        return seed, turn
+
+    def play(self, number: int) -> Episode:
+        if self.rules != game.RULES:
+            raise InputError(f"A worker has version {game.RULES} of the game, and not version {self.rules}.")
+        seed, turn = self.draw(number)
         level, player = self.level(number, seed), self.settings.players[turn % len(self.settings.players)]
         recording = game.play(level, player, seed)
         return Episode(number, seed, game.RULES, level.name, player, self.split(number), recording)

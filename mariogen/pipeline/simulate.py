@@ -2,25 +2,38 @@
 
 import math
 from collections.abc import Iterator
-from itertools import count
+from concurrent.futures import Executor
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from mariogen.errors import InputError
 from mariogen.pipeline.recipe import Recipe
-from mariogen.pipeline.workers import map_ahead, threads
+from mariogen.pipeline.workers import map_ahead, pool
 from mariogen.progress import say, working
-from mariogen.store.folder import Folder, locked
+from mariogen.store.folder import Folder, encode, locked
 from mariogen.store.manifest import MANIFEST, Manifest
 from mariogen.store.tables import Episode, shard_tables
 from mariogen.vocabulary import FPS
 
 EPISODES_PER_SHARD = 128
+SHARDS_AHEAD = 256  # enough to keep a cluster busy; each is about 2 MB
 MAX_HOURS = 10_000
 TABLES = ("scenes", "events", "episodes")
 
 
+class Shard(NamedTuple):
+    lengths: list[int]  # of the episodes that the folder didn't have
+    files: dict[str, bytes]
+
+
 def simulate(
-    path: Path, hours: float, recipe: Recipe, workers: int | None = None, overwrite: bool = False
+    path: Path,
+    hours: float,
+    recipe: Recipe,
+    workers: int | None = None,
+    overwrite: bool = False,
+    scheduler: str | None = None,
 ) -> Folder:
     """Make the folder hold at least `hours` of play. What it already holds is kept."""
     if not 0 < hours <= MAX_HOURS:
@@ -28,22 +41,59 @@ def simulate(
     _check_is_ours(path, recipe)
     if recipe.splits_share_levels:
         say("With so few levels, every split plays all of them, so the splits share scenery.")
-    with locked(path), threads(workers) as executor:
+    with pool(workers, scheduler) as executor, locked(path):
         folder = _prepare(path, recipe, overwrite)
-        wanted, manifest = math.ceil(round(hours * 3600 * FPS, 6)), folder.manifest
+        wanted, manifest = max(math.ceil(round(hours * 3600 * FPS, 6)), 1), folder.manifest
         with working("Loading the game (the first time, compiling it takes a while)"):
-            recipe.play(0)
-        for shard in _damaged_shards(folder):
-            say(f"Shard {shard} is missing or damaged. Playing it again.")
-            numbers = range(manifest.episodes)[shard * EPISODES_PER_SHARD : (shard + 1) * EPISODES_PER_SHARD]
-            _write_shard(folder, list(executor.map(recipe.play, numbers)))
-        if manifest.frames < wanted:
-            if manifest.sets:
-                say("The questions stay valid, but cover only the earlier play until build-qa runs again.")
-            # A last shard that isn't full is played again, so the files don't depend on where runs stopped.
-            first = manifest.episodes - manifest.episodes % EPISODES_PER_SHARD
-            _record(folder, map_ahead(executor, recipe.play, count(first), EPISODES_PER_SHARD // 2), wanted)
+            first_length = recipe.play(0).frames
+        for number in _damaged_shards(folder):
+            say(f"Shard {number} is missing or damaged. Playing it again.")
+            folder.write(play_shard(recipe, manifest.episodes, 0, number).files)
+        if manifest.frames < wanted and manifest.sets:
+            say("The questions stay valid, but cover only the earlier play until build-qa runs again.")
+        with working("Playing", wanted - manifest.frames) as advance:
+            while manifest.frames < wanted:
+                usual_length = manifest.frames / manifest.episodes if manifest.episodes else first_length
+                for shard in _next_shards(executor, recipe, manifest, wanted, usual_length):
+                    manifest.episodes += len(shard.lengths)
+                    manifest.frames += sum(shard.lengths)
+                    folder.write(shard.files)
+                    advance(sum(shard.lengths))
     return folder
+
+
+def play_shard(recipe: Recipe, known: int, wanted: int, shard: int) -> Shard:
+    """A shard's episodes, up to the one at which those from number `known` on have `wanted` frames.
+
+    A shard is always played from its start, so that the files don't depend on where runs stopped.
+    """
+    episodes, lengths = list[Episode](), list[int]()
+    for number in range(shard * EPISODES_PER_SHARD, (shard + 1) * EPISODES_PER_SHARD):
+        if number >= known and sum(lengths) >= wanted:
+            break
+        episodes.append(recipe.play(number))
+        if number >= known:
+            lengths.append(episodes[-1].frames)
+    return Shard(
+        lengths, {_file(name, shard): encode(table) for name, table in shard_tables(episodes).items()}
+    )
+
+
+def _next_shards(
+    executor: Executor, recipe: Recipe, manifest: Manifest, wanted: int, usual_length: float
+) -> Iterator[Shard]:
+    """About as many shards as are still needed. The caller adds each to the manifest before the next."""
+    first, missing = manifest.episodes // EPISODES_PER_SHARD, wanted - manifest.frames
+    numbers = range(first, first + max(int(missing / usual_length / EPISODES_PER_SHARD), 1))
+    shards = map_ahead(
+        executor, partial(play_shard, recipe, manifest.episodes, missing), numbers, SHARDS_AHEAD
+    )
+    for number, shard in zip(numbers, shards, strict=True):
+        missing = wanted - manifest.frames
+        too_long = sum(shard.lengths[:-1]) >= missing
+        yield play_shard(recipe, manifest.episodes, missing, number) if too_long else shard
+        if manifest.frames >= wanted:
+            return
 
 
 def _check_is_ours(path: Path, recipe: Recipe) -> None:
@@ -81,26 +131,6 @@ def _prepare(path: Path, recipe: Recipe, overwrite: bool) -> Folder:
 def _damaged_shards(folder: Folder) -> list[int]:
     shards = range(math.ceil(folder.manifest.episodes / EPISODES_PER_SHARD))
     return [shard for shard in shards if not all(folder.is_intact(_file(table, shard)) for table in TABLES)]
-
-
-def _record(folder: Folder, episodes: Iterator[Episode], wanted: int) -> None:
-    manifest, shard = folder.manifest, []
-    with working("Playing", wanted - manifest.frames) as advance:
-        while manifest.frames < wanted:
-            episode = next(episodes)
-            shard.append(episode)
-            if episode.number == manifest.episodes:
-                manifest.episodes += 1
-                manifest.frames += episode.frames
-                advance(episode.frames)
-            if len(shard) == EPISODES_PER_SHARD or manifest.frames >= wanted:
-                _write_shard(folder, shard)
-                shard = []
-
-
-def _write_shard(folder: Folder, episodes: list[Episode]) -> None:
-    shard = episodes[0].number // EPISODES_PER_SHARD
-    folder.write({_file(name, shard): table for name, table in shard_tables(episodes).items()})
 
 
 def _file(table: str, shard: int) -> str:

@@ -54,13 +54,14 @@ class Finding:
         return self.questions < FEWEST_QUESTIONS or self.episodes < FEWEST_EPISODES
 
 
-def audit_subset(log: Log, subset: str, questions: pa.Table) -> list[Finding]:
+def audit_subset(log: Log | None, subset: str, questions: pa.Table) -> list[Finding]:
+    """Without a log, as for streamed questions, only the blind guessers are tried."""
     guessers = Guessers(questions)
     if not guessers.test.any():
         return []
     test = questions.filter(guessers.test)
     blind = guessers.all()
-    careless = careless_readers(rerun(log, test)) if test["bare_question"].null_count == 0 else {}
+    careless = careless_readers(rerun(log, test)) if log and test["bare_question"].null_count == 0 else {}
     chance = 1 / np.asarray(pc.list_value_length(test["options"]))
     episodes = np.asarray(test["episode"])
     if subset == "PAIRS":

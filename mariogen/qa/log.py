@@ -1,7 +1,8 @@
 """The events of many episodes, laid out for questions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -40,6 +41,10 @@ class Log:
     episodes: pa.Table
     events: Array  # LOGGED, by episode and then by frame
     moments: Array  # each event's episode row and frame, as one number that rises
+    reload: Callable[[], "Log"] | None = None  # lets a cluster's worker read it, instead of being sent it
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (self.reload, ()) if self.reload else (Log, (self.episodes, self.events, self.moments))
 
     @classmethod
     def of(cls, episodes: pa.Table, events: Array, episode_of_event: Array) -> Self:

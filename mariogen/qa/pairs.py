@@ -65,6 +65,8 @@ def choose_pairs(
     candidates: Array, kinds: Array, splits: Array, size: int, rng: np.random.Generator
 ) -> Array:
     """At most one candidate for each twin. Kinds take turns, and within them subjects and their answers."""
+    if not len(candidates):
+        return candidates
     meanings = PAIRED.subject_of(candidates["program"]) * VALUES + candidates["verdict"]["value"]
     plenty = np.bincount(meanings)[meanings]
     candidates = candidates[
@@ -75,4 +77,6 @@ def choose_pairs(
     split = splits[candidates["clip"]]
     group, luck = split * len(PairKind) + kinds[candidates["clip"]], rng.random(len(candidates))
     turn_in_kind = ranks_in_groups(group, ranks_in_groups(group << 16 | meanings, luck) + luck)
-    return np.asarray(candidates[ranks_in_groups(split, turn_in_kind + luck) < split_sizes(size)[split]])
+    return np.asarray(
+        candidates[ranks_in_groups(split, turn_in_kind + luck) < split_sizes(size, splits)[split]]
+    )

@@ -93,7 +93,7 @@ class StoryboardBuilder:
         chosen = np.concatenate(
             [
                 self._rng.permutation(np.flatnonzero(splits == split))[:wanted]
-                for split, wanted in enumerate(split_sizes(size))
+                for split, wanted in enumerate(split_sizes(size, self.log.splits))
             ]
         )
         self.rejected["left out to balance answers, or not needed"] = len(clips) - len(chosen)

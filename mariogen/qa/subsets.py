@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -42,15 +42,11 @@ def draft_subset(log: Log, name: str, plan: Plan, settings: BuildSettings, execu
     stride = math.ceil(plan.stride * np.clip(math.sqrt(log.hours / 13), 0.2, 3))
     clips = sample_clips(log, plan.lengths, stride, random_stream(settings, f"{name} clips"))
     clips = clips[is_usable(log, clips, settings.hold_outs)]
-    starts = np.searchsorted(clips["episode"], range(0, len(log.frames), EPISODES_PER_BATCH))
-    search = partial(_search, log, clips, plan, settings.fps)
-    batches = list(executor.map(search, starts, [*starts[1:], len(clips)]))
-    candidates = np.concatenate([found for found, _ in batches])
-    rejected = sum((reasons for _, reasons in batches), Counter[str]())
+    candidates, rejected = _search_all(log, clips, plan, settings.fps, executor)
 
     splits = log.splits[clips["episode"]][candidates["clip"]]
     possible = plan.catalogue.possible_answers(log)
-    sizes = split_sizes(settings.size_of(name, log.hours))
+    sizes, small = (split_sizes(size, log.splits) for size in (settings.size_of(name, log.hours), SMALL_SET))
     if plan.options == 2:  # a block that is cut would leave a yes without its no
         sizes += sizes % 2
 
@@ -59,15 +55,18 @@ def draft_subset(log: Log, name: str, plan: Plan, settings: BuildSettings, execu
         rng = random_stream(settings, name, split)
         if settings.balance == "cap":
             return choose_capped(pool, size, rng)
-        return _choose_strictest(pool, size, min(size, split_sizes(SMALL_SET)[split]), rng)
+        return _choose_strictest(pool, size, min(size, small[split]), rng)
 
-    selection = join(list(executor.map(choose, range(len(sizes)), sizes)))
+    with ThreadPoolExecutor(2) as local:  # balance is global, so it is never spread over a cluster
+        selection = join(list(local.map(choose, range(len(sizes)), sizes)))
     rejected["left out to balance answers, or not needed"] = len(candidates) - len(selection.candidates)
     return Draft(name, log, plan.catalogue, clips, selection, rejected)
 
 
-def split_sizes(size: int) -> Array:
-    ends: Array = np.round(np.cumsum(SPLIT_SHARES) * size).astype(int)
+def split_sizes(size: int, splits: Array) -> Array:
+    """Share questions out among the splits that have any episode."""
+    shares = np.cumsum(SPLIT_SHARES * np.isin(range(len(SPLIT_SHARES)), splits))
+    ends: Array = np.round(shares / shares[-1] * size).astype(int)
     return np.diff(ends, prepend=0)
 
 
@@ -82,11 +81,18 @@ def join(selections: list[Selection]) -> Selection:
     return Selection(*map(np.concatenate, zip(*moved, strict=True)))
 
 
-def _search(
-    log: Log, clips: Array, plan: Plan, fps: float, start: int, stop: int
+def _search_all(
+    log: Log, clips: Array, plan: Plan, fps: float, executor: Executor
 ) -> tuple[Array, Counter[str]]:
-    found, rejected = list_candidates(log, clips[start:stop], plan.catalogue, plan.tiers)
-    found["clip"] += start
+    starts = np.searchsorted(clips["episode"], range(0, len(log.frames), EPISODES_PER_BATCH))
+    batches = list(executor.map(partial(_search, log, plan, fps), np.split(clips, starts[1:])))
+    for start, (found, _) in zip(starts, batches, strict=True):
+        found["clip"] += start
+    return np.concatenate([found for found, _ in batches]), sum((why for _, why in batches), Counter[str]())
+
+
+def _search(log: Log, plan: Plan, fps: float, clips: Array) -> tuple[Array, Counter[str]]:
+    found, rejected = list_candidates(log, clips, plan.catalogue, plan.tiers)
     answerable = found[found["verdict"]["period"] * fps >= FPS]
     kept = distinct(answerable, clips)
     rejected[f"can't be answered at {fps:g} frames a second"] = len(found) - len(answerable)

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 from mariogen.errors import InputError
 from mariogen.qa.catalogue import TEMPORAL
@@ -47,6 +47,13 @@ class Wording:
         self._meanings: dict[str, tuple[Program, Line]] = {}
         self._render, self.lines, self._clauses = cache(self._say), cache(self._usable), cache(self._clause)
         self.phrases = cache(self._phrases)
+
+    @classmethod
+    def checked(cls, settings: BuildSettings) -> Self:
+        wording = cls(settings)
+        if settings.templates or settings.hold_outs.wordings:  # the tests check the bundled ones
+            wording.check()
+        return wording
 
     def question(self, program: Program, choice: int, *, for_test: bool = False) -> str:
         """One of a program's wordings, picked by any whole number."""

@@ -21,8 +21,21 @@ def draw(
         )
     if step < 1:
         raise InputError(f"The step between frames must be at least 1, not {step}.")
-    theme, shown = theme_of(scenes.stage, skin), np.arange(begin, end, step)
-    if begin == end:
+    return draw_frames(scenes, np.arange(begin, end, step), half=half, skin=skin)
+
+
+def draw_evenly(scenes: Scenes, begin: int, end: int, count: int | None, *, half: bool, skin: str) -> Array:
+    """The middle frames of `count` equal parts of a range or, without a count, all its frames."""
+    count = count or end - begin
+    return draw_frames(
+        scenes, begin + (2 * np.arange(count) + 1) * (end - begin) // (2 * count), half=half, skin=skin
+    )
+
+
+def draw_frames(scenes: Scenes, shown: Array, *, half: bool = False, skin: str = "default") -> Array:
+    """The frames with these numbers."""
+    theme = theme_of(scenes.stage, skin)
+    if not len(shown):
         return compose([], 0, half)
     backdrop = backdrop_layer(scenes.frames["camera"][shown], theme, half)
     hills, coins, tiles = terrain_layers(scenes, shown, theme, half)

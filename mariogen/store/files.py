@@ -14,12 +14,21 @@ def replacing(path: Path) -> Iterator[Path]:
     # Parquet readers skip names that begin with a dot, and a rerun reuses a draft that a crash left.
     draft = path.with_name(f".{path.name}.draft")
     try:
+        draft.unlink(missing_ok=True)  # in a downloaded folder, it could be a link to any file
         yield draft
-        with draft.open("rb+") as file:
-            fsync(file.fileno())
+        flush(draft)
         draft.replace(path)
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def flush(path: Path) -> None:
+    """Some file systems find out only now that the disk is full."""
+    with path.open("rb+") as file:
+        fsync(file.fileno())
 
 
 def write_text(path: Path, text: str) -> None:

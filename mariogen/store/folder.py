@@ -1,16 +1,17 @@
 """Reading and writing the tables that a manifest lists."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from hashlib import sha256
+from io import BytesIO
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
 from mariogen.errors import InputError
-from mariogen.store.files import checksum, replacing, write_text
+from mariogen.store.files import checksum, flush, replacing
 from mariogen.store.manifest import MANIFEST, Manifest
 
 
@@ -26,7 +27,7 @@ class Folder:
     def reading(self, name: str) -> Iterator[Path]:
         """Yield a table's path, and name the file if it turns out to be unreadable."""
         try:
-            yield self.path / name
+            yield self._inside(name)
         except (OSError, pa.ArrowException) as error:
             raise InputError(f"{self.path / name} is missing or damaged. Run `mariogen verify`.") from error
 
@@ -35,37 +36,45 @@ class Folder:
             return file.read()
 
     def is_intact(self, name: str) -> bool:
-        path = self.path / name
+        path = self._inside(name)
         return path.is_file() and checksum(path) == self.manifest.files.get(name)
 
-    def write(self, tables: dict[str, pa.Table], *, replaces: Iterable[str] = ()) -> None:
-        """Write tables and then the manifest. Nothing changes until every table is on disk."""
-        files = self.manifest.files
-        stale = [name for name in replaces if name not in tables]
-        with ExitStack() as drafts:
-            for name, table in tables.items():
-                draft = drafts.enter_context(replacing(self.path / name))
-                pq.write_table(table, draft, compression="zstd", write_page_checksum=True, **_layout(table))
-                files[name] = checksum(draft)
-        # Should the program stop here, a manifest that lists a missing file is mended by a rerun,
-        # whereas a file that no manifest lists would stay for ever.
-        for name in stale:
-            (self.path / name).unlink(missing_ok=True)
-            del files[name]
-        self.manifest.files = dict(sorted(files.items()))
-        write_text(self.path / MANIFEST, self.manifest.model_dump_json(indent=1) + "\n")
+    def write(self, tables: Mapping[str, pa.Table | bytes], *, replaces: Iterable[str] = ()) -> None:
+        """Write tables and the manifest. Nothing changes until all of them are on disk."""
+        contents = {name: each if isinstance(each, bytes) else encode(each) for name, each in tables.items()}
+        stale = set(replaces) - set(tables)
+        files = self.manifest.files | {name: sha256(each).hexdigest() for name, each in contents.items()}
+        self.manifest.files = {name: files[name] for name in sorted(files.keys() - stale)}
+        manifest = (self.manifest.model_dump_json(indent=1) + "\n").encode()
+        with ExitStack() as drafts:  # the first draft to enter takes its place last
+            for name, content in {MANIFEST: manifest, **contents}.items():
+                draft = drafts.enter_context(replacing(self._inside(name)))
+                draft.write_bytes(content)
+                flush(draft)
+            # Should the program stop here, a manifest that lists a missing file is mended by a rerun,
+            # whereas a file that no manifest lists would stay for ever.
+            for name in stale:
+                self._inside(name).unlink(missing_ok=True)
 
     def clear(self) -> None:
         """Remove the tables that the manifest lists, and nothing else."""
         self.manifest.episodes, self.manifest.frames, self.manifest.sets = 0, 0, {}
         self.write({}, replaces=list(self.manifest.files))
 
+    def _inside(self, name: str) -> Path:
+        """A link in a downloaded folder must not lead a read, a write or a removal out of it."""
+        path = self.path / name
+        if not path.parent.resolve().is_relative_to(self.path.resolve()):
+            raise InputError(f"{path.parent} is a link that leads out of the data folder.")
+        return path
 
-def _layout(table: pa.Table) -> dict[str, Any]:
-    """Scenes are fetched one episode at a time, so each of their rows is compressed alone."""
-    if pa.binary() in table.schema.types:
-        return {"row_group_size": 1, "use_dictionary": False, "write_statistics": False}
-    return {}
+
+def encode(table: pa.Table) -> bytes:
+    # Scenes are fetched one episode at a time, so each of their rows is compressed alone.
+    by_row = {"row_group_size": 1, "use_dictionary": False, "write_statistics": False}
+    layout, file = by_row if pa.binary() in table.schema.types else {}, BytesIO()
+    pq.write_table(table, file, compression="zstd", write_page_checksum=True, **layout)
+    return file.getvalue()
 
 
 @contextmanager

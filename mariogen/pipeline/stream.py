@@ -1,0 +1,97 @@
+"""Endless fresh questions with their frames, made in memory."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from mariogen import render
+from mariogen.errors import InputError
+from mariogen.pipeline.logs import log_of
+from mariogen.pipeline.recipe import PlaySettings, Recipe
+from mariogen.pipeline.workers import threads
+from mariogen.qa.plans import PLANS
+from mariogen.qa.question import Question, Questions
+from mariogen.qa.settings import BuildSettings
+from mariogen.qa.subsets import draft_subset
+from mariogen.qa.table import question_table
+from mariogen.qa.wording import Wording
+from mariogen.records import Array, Scenes
+from mariogen.store.tables import Episode, shard_tables
+from mariogen.vocabulary import SPLITS
+
+EPISODES_PER_BATCH = 200  # nearly two hours of play, over which answers are balanced
+
+
+class Sample(NamedTuple):
+    item: Question
+    frames: Array  # uint8 [T, height, width, 3]
+
+
+@dataclass(frozen=True)
+class _FreshPlay(Recipe):
+    side: str = "train"
+
+    def draw(self, *key: int) -> tuple[int, int]:
+        """`simulate` draws no negative seed, so a stream never holds a folder's test footage."""
+        seed, turn = super().draw(SPLITS.index(self.side), *key)
+        return -1 - seed, turn
+
+    def split(self, number: int) -> str:
+        return self.side
+
+
+@dataclass(frozen=True)
+class Stream:
+    """Iterating gives samples for ever, and always the same ones."""
+
+    play: PlaySettings
+    settings: BuildSettings
+    subsets: tuple[str, ...]
+    split: str = "train"
+    frames: int | None = None
+    half: bool = False
+    worker: int = 0
+    workers: int = 1
+
+    def __post_init__(self) -> None:
+        for name in self.subsets or [""]:
+            if name not in PLANS:
+                raise InputError(f"Can't stream the subset {name!r}. Choose from {', '.join(PLANS)}.")
+        if self.split not in SPLITS:
+            raise InputError(f"Unknown split {self.split!r}. Choose from {', '.join(SPLITS)}.")
+        if not 0 <= self.worker < self.workers:
+            raise InputError(f"There is no worker {self.worker} among {self.workers}. They count from 0.")
+        if self.frames is not None and self.frames < 1:
+            raise InputError(f"A clip needs at least 1 frame, not {self.frames}.")
+        if self.settings.hold_outs.skin not in render.SKINS:
+            raise InputError(f"Unknown skin. Choose from {', '.join(render.SKINS)}.")
+        Wording.checked(self.settings)
+
+    def __iter__(self) -> Iterator[Sample]:
+        for questions, scenes in self.batches():
+            for item in questions:
+                shown = scenes[item.episode], item.begin, item.end, self.frames
+                yield Sample(item, render.draw_evenly(*shown, half=self.half, skin=item.skin))
+
+    def batches(self) -> Iterator[tuple[Questions, dict[int, Scenes]]]:
+        """Each batch's shuffled questions, and its scenes by episode. Workers take batches in turn."""
+        recipe = _FreshPlay(self.play, {}, side=self.split)
+        for batch in count(self.worker, self.workers):
+            numbers = range(batch * EPISODES_PER_BATCH, (batch + 1) * EPISODES_PER_BATCH)
+            episodes = [recipe.play(number) for number in numbers]
+            table = pa.concat_tables(self._questions(episodes, batch)).sort_by("id")
+            if not len(table):
+                raise InputError("These settings give no question whose answers can be balanced.")
+            yield Questions(table), {episode.number: episode.recording.scenes for episode in episodes}
+
+    def _questions(self, episodes: list[Episode], batch: int) -> Iterable[pa.Table]:
+        tables = shard_tables(episodes)
+        log = log_of([tables["episodes"]], [tables["events"]])
+        settings = self.settings.model_copy(update={"seed": self.settings.seed << 32 | batch})
+        wording = Wording(settings)  # a new one, or its memory of texts would grow without end
+        with threads(1) as executor:
+            drafts = [draft_subset(log, name, PLANS[name], settings, executor) for name in self.subsets]
+        return (question_table(draft, wording, settings) for draft in drafts)
