@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from mariogen.cli import checking, demo, generating, learning
+from mariogen.cli import browsing, checking, demo, exporting, generating, learning, scoring
 from mariogen.errors import InputError, describe
 
 app = typer.Typer(
@@ -22,6 +22,11 @@ for command in (
     learning.ask,
     checking.audit,
     checking.verify,
+    browsing.browse,
+    exporting.export,
+    exporting.clip,
+    scoring.score,
+    scoring.evaluate,
 ):
     app.command()(command)
 

@@ -1,4 +1,4 @@
-"""Frames as MP4 and GIF."""
+"""Frames as MP4, GIF and PNG."""
 
 from io import BytesIO
 
@@ -10,14 +10,24 @@ from mariogen.records import Array
 from mariogen.vocabulary import FPS
 
 # Files are encoded side by side, so each gets one thread; that also makes their bytes repeatable.
-X264 = {"preset": "veryfast", "crf": "18", "threads": "1", "x264-params": "colormatrix=smpte170m"}
+X264 = {"preset": "veryfast", "crf": "18", "threads": "1"}
+# sRGB pixels, converted by BT.601's matrix. Players guess at whatever a file doesn't say, and guess apart.
+COLOURS = {
+    "colorspace": "smpte170m",
+    "color_range": "tv",
+    "color_primaries": "bt709",
+    "color_trc": "iec61966-2-1",
+}
+INDEX_BYTES, INDEX_BYTES_PER_FRAME = 1024, 20  # more than an MP4's index can take
 
 
 def mp4(frames: Array) -> bytes:
     """H.264 at a constant 24 frames a second, in the pixel format that browsers play."""
     file = BytesIO()
-    with av.open(file, "w", format="mp4") as container:
-        stream = container.add_stream("libx264", rate=FPS, options=X264)
+    # With the index in front, play starts before the file has loaded. FFmpeg's `faststart` needs a real file.
+    room = {"moov_size": str(INDEX_BYTES + INDEX_BYTES_PER_FRAME * len(frames))}
+    with av.open(file, "w", format="mp4", container_options=room) as container:
+        stream = container.add_stream("libx264", rate=FPS, options=X264 | COLOURS)
         assert isinstance(stream, av.VideoStream)
         stream.height, stream.width, stream.pix_fmt = *frames.shape[1:3], "yuv420p"
         for frame in frames:
@@ -32,4 +42,10 @@ def gif(frames: Array) -> bytes:
     first, *rest = map(Image.fromarray, frames)
     file = BytesIO()
     first.save(file, "GIF", save_all=True, append_images=rest, duration=durations.tolist(), loop=0)
+    return file.getvalue()
+
+
+def png(frame: Array) -> bytes:
+    file = BytesIO()
+    Image.fromarray(frame).save(file, "PNG")
     return file.getvalue()
