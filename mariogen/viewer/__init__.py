@@ -1,0 +1,1 @@
+"""The local web page: browsing, a quiz and statistics."""

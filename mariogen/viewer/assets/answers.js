@@ -1,0 +1,65 @@
+// Options and keyframes: to choose from in the quiz, or with the right answer marked.
+
+import { element, fill, verdict } from "./dom.js";
+import { address } from "./link.js";
+
+const LURES = { other_side: "other side of the reference", in_clip: "elsewhere in the clip" };
+
+export function optionsToChoose({ options, option_values }, answer) {
+  const button = (text, index) => {
+    const onclick = () => answer(option_values[index]);
+    return keyed(element("button.option", { onclick }, element("kbd", {}, `${index + 1}`), text), index + 1);
+  };
+  return element("div.options", {}, options.map(button));
+}
+
+export function markedOptions({ options, option_types, answer_index }, reply) {
+  const row = (text, index) => {
+    const right = index === answer_index, chosen = text === reply?.text;
+    return element(`div.option.${right ? "right" : chosen ? "wrong" : ""}`, {},
+      right || chosen ? verdict(right) : element("span.verdict"),
+      text,
+      element("small", {}, chosen ? "your answer" : LURES[option_types[index]]),
+    );
+  };
+  return element("div.options", {}, options.map(row));
+}
+
+export function keyframesToOrder(clip, answer) {
+  const order = [], badges = Array.from({ length: clip.keyframe_count }, () => element("b"));
+  const submit = element("button.play", { disabled: true, onclick: () => answer(order.join(" ")) }, "Answer");
+  const pick = (index) => {
+    if (order.includes(index)) order.splice(order.indexOf(index), 1);
+    else order.push(index);
+    badges.forEach((badge, index) => fill(badge, order.includes(index) && ordinal(order.indexOf(index))));
+    submit.disabled = order.length < badges.length;
+    submit.focus();
+  };
+  const cards = badges.map((badge, index) => keyed(keyframe(clip, index, badge, () => pick(index)), index));
+  return [
+    element("div.keyframes.large", {}, cards),
+    element("p.controls", {}, submit, element("span.dim", {}, "Click the keyframes in the order of the story.")),
+  ];
+}
+
+export function orderedKeyframes(clip, player) {
+  const frames = clip.keyframes.map((frame) => frame - clip.begin);
+  const card = (index) => {
+    const time = element("span", {}, `${(frames[index] / player.fps).toFixed(1)} s`);
+    return keyframe(clip, index, time, () => player.seek(frames[index]));
+  };
+  return element("div.keyframes", {}, clip.value.split(" ").map(Number).map(card));
+}
+
+function keyframe({ id }, index, note, onclick) {
+  const picture = element("img", { src: address("keyframe.png", { id, index }), alt: `Keyframe ${index}` });
+  return element("button.keyframe", { onclick }, picture, element("div", {}, element("kbd", {}, `${index}`), note));
+}
+
+/** Let a digit key press the button. */
+function keyed(button, digit) {
+  button.dataset.key = digit;
+  return button;
+}
+
+const ordinal = (place) => `${place + 1}${["st", "nd", "rd"][place] ?? "th"}`;

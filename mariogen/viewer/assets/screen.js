@@ -1,0 +1,109 @@
+// One clip's picture. Frames come as lossless strips, drawn on demand, so that any frame of any scene is
+// exact and a moment away.
+
+import { element, fill, percent, styled, words } from "./dom.js";
+import { get, request } from "./link.js";
+
+const WIDTH = 320, HEIGHT = 240;
+const STRIP = 8, STRIPS_AHEAD = 4, STRIPS_KEPT = 24;
+
+/** Fetches the strips from the playhead on, one at a time, so that scrubbing leaves no queue. */
+class Strips {
+  #kept = new Map();
+  #wanted = [];
+  #busy = false;
+
+  constructor(frames, load, onload, onfault) {
+    Object.assign(this, { count: Math.ceil(frames / STRIP), load, onload, onfault });
+  }
+
+  holding(frame) {
+    return this.#kept.get(Math.floor(frame / STRIP));
+  }
+
+  follow(frame) {
+    const first = Math.floor(frame / STRIP);
+    this.#wanted = Array.from({ length: STRIPS_AHEAD }, (_, ahead) => (first + ahead) % this.count);
+    if (!this.#busy) this.#fetchWanted().catch(this.onfault);
+  }
+
+  close() {
+    this.#wanted = [];
+    this.#forgetDownTo(0);
+  }
+
+  async #fetchWanted() {
+    this.#busy = true;
+    for (let strip; (strip = this.#wanted.find((strip) => !this.#kept.has(strip))) !== undefined; ) {
+      this.#kept.set(strip, await this.load({ first: strip * STRIP, count: STRIP }));
+      this.#forgetDownTo(STRIPS_KEPT);
+      this.onload();
+    }
+    this.#busy = false;
+  }
+
+  #forgetDownTo(size) {
+    for (const [strip, content] of this.#kept) {
+      if (this.#kept.size <= size || this.#wanted.includes(strip)) continue;
+      content.close?.();
+      this.#kept.delete(strip);
+    }
+  }
+}
+
+export class Screen {
+  #canvas = element("canvas", { width: WIDTH, height: HEIGHT, role: "img", ariaLabel: "The clip" });
+  #overlay = element("div.overlay");
+  #shown = [0, false];
+  #failed = false;
+  node = element("div.screen", {}, this.#canvas, this.#overlay);
+
+  constructor({ id, frames, events = [] }) {
+    const picture = async (range) => createImageBitmap(await (await request("frames.png", { id, ...range })).blob());
+    const boxes = (range) => get("api/boxes", { id, ...range });
+    const strips = (load) => new Strips(frames, load, () => this.#paint(), (fault) => this.#fail(fault));
+    this.pictures = strips(picture);
+    this.boxes = strips(boxes);
+    this.evidence = events.filter((event) => event.role);
+  }
+
+  /** A clip without pictures is always ready, so that its timeline still plays. */
+  isReady(frame) {
+    return this.#failed || this.pictures.holding(frame) !== undefined;
+  }
+
+  show(frame, withBoxes) {
+    this.#shown = [frame, withBoxes];
+    this.pictures.follow(frame);
+    if (withBoxes) this.boxes.follow(frame);
+    this.#paint();
+  }
+
+  close() {
+    this.pictures.close();
+    this.boxes.close();
+  }
+
+  #paint() {
+    const [frame, withBoxes] = this.#shown, strip = this.pictures.holding(frame);
+    if (!strip) return;
+    this.#canvas.getContext("2d").drawImage(strip, 0, -HEIGHT * (frame % STRIP));
+    this.#canvas.dataset.frame = frame;
+    const happening = this.evidence.filter((event) => event.frame <= frame && frame < event.frame + event.trace);
+    fill(this.#overlay, withBoxes && [this.boxes.holding(frame)?.[frame % STRIP].map(box), happening.map(ring)]);
+  }
+
+  #fail(fault) {
+    this.#failed = true;
+    fill(this.node, element("p.missing", {}, fault.message));
+  }
+}
+
+const at = (x, y) => ({ left: percent(x / WIDTH), top: percent(y / HEIGHT) });
+
+function box({ name, box: [left, top, right, bottom] }) {
+  const size = { width: percent((right - left) / WIDTH), height: percent((bottom - top) / HEIGHT) };
+  return styled(element("div.box", {}, element("span", {}, words(name))), { ...at(left, top), ...size });
+}
+
+const ring = ({ role, x, y }) => styled(element(`div.ring.${role}`), at(x, y));
