@@ -16,6 +16,7 @@ from mariogen.learn.lessons import Lesson
 from mariogen.learn.models import View
 from mariogen.records import Array
 
+Videos = Callable[[list[Clip]], Tensor]
 Key = TypeVar("Key", contravariant=True)
 Made = TypeVar("Made", covariant=True)
 
@@ -54,7 +55,7 @@ class Batches:
     examples: Examples
     lesson: Lesson
     view: View
-    videos: Callable[[list[Clip]], Tensor] | None
+    videos: Videos | None
     by_clip: bool  # a clip goes through the backbone once for all its questions
     evidence: Array | None = None
 

@@ -19,7 +19,7 @@ def window_loss(encoder: EventEncoder, windows: Windows) -> Tensor:
         logits.tensor_split(parts, -1), windows.labels().tensor_split(parts, -1), strict=True
     )
     words = zip(arguments, windows.events[:, 5:].repeat(2, 1).unbind(1), strict=True)
-    total = (
+    total: Tensor = (
         _finding_loss(*actions)
         + 0.5 * _counting_loss(*actions)
         + 0.5 * sum(functional.cross_entropy(*pair, reduction="sum") for pair in words)

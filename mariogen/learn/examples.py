@@ -41,6 +41,7 @@ class Examples:
         self.clip = np.array([numbers.setdefault(clip, len(numbers)) for clip in clips], dtype=np.int64)
         self.clips = list(numbers)
         self.steps = np.array([clip.steps for clip in self.clips], dtype=np.int64)[self.clip]
+        self._rank = np.random.default_rng(0).permutation(len(self.clips))
 
     @classmethod
     def of(cls, data: Dataset) -> "Examples":
@@ -64,12 +65,18 @@ class Examples:
         return np.flatnonzero(chosen)
 
     def clips_of(self, rows: Array) -> list[Clip]:
-        return [self.clips[index] for index in np.unique(self.clip[rows])]
+        """In a fixed random order, so that the first few are a fair sample."""
+        indices = np.unique(self.clip[rows])
+        return [self.clips[index] for index in indices[np.argsort(self._rank[indices])]]
+
+    def on_first_clips(self, rows: Array, share: float) -> Array:
+        """The rows whose clip is among the first `share` of `clips_of(rows)`."""
+        ranks = np.unique(self._rank[self.clip[rows]])
+        return np.compress(self._rank[self.clip[rows]] <= ranks[round(share * len(ranks)) - 1], rows)
 
     def sample(self, rows: Array, size: int) -> Array:
         """At most `size` of the rows, on few clips, and always the same."""
-        rank = np.random.default_rng(0).permutation(len(self.clips))[self.clip[rows]]
-        return np.sort(rows[np.argsort(rank, kind="stable")[:size]])
+        return np.sort(rows[np.argsort(self._rank[self.clip[rows]], kind="stable")[:size]])
 
     def batches(self, rows: Array, size: int, by_clip: bool, seed: tuple[int, ...] = (0,)) -> list[Array]:
         """One pass over the rows: `size` questions at a time or, `by_clip`, all those of `size` clips.

@@ -1,9 +1,11 @@
 """The encoder's features of each clip, computed once and kept in the data folder."""
 
 import hashlib
+import math
 import shutil
 import time
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +25,7 @@ from mariogen.progress import working
 from mariogen.records import Array
 from mariogen.store.files import checksum, replacing
 
-SHARD = 512  # clips of one length in a file; a stopped run loses a shard at most
+SHARD = 128  # clips in a file
 
 
 def digest(*parts: object) -> str:
@@ -47,60 +49,60 @@ def open_cache(data: Dataset, identity: str) -> Path:
 
 
 class Features:
-    """Equally long clips as uint8 [B, T, cells, channels]."""
+    """Gives equally long clips as uint8 [B, T, cells, channels], once they have been added."""
 
-    def __init__(
-        self, clips: Sequence[Clip], drawn: Drawn, encoder_file: Path, cache: Path, device: torch.device
-    ):
-        encoder, key = load_encoder(encoder_file, device), checksum(encoder_file)
-        shards = _shards(clips)
-        with working(f"Encoding {len(clips):,} clips", len(clips)) as advance:
-
-            def features_of(shard: list[Clip]) -> Array:
-                path = cache / "features" / f"{digest(key, drawn.view.name, shard)}.npy.zst"
-                features = _read(path)
-                if features is None:
-                    features = _write(path, _encode(encoder, shard, drawn, device))
-                advance(len(shard))
-                return features
-
-            parts = side_by_side(features_of, shards, min(cores(), 8))
-        self._features = {
-            clip: features
-            for shard, part in zip(shards, parts, strict=True)
-            for clip, features in zip(shard, part, strict=True)
-        }
+    def __init__(self, drawn: Drawn, encoder_file: Path, cache: Path, device: torch.device) -> None:
+        self.drawn, self.encoder = drawn, load_encoder(encoder_file, device)
+        self.folder = cache / "features" / digest(checksum(encoder_file), drawn.view.name)
+        self._features: dict[Clip, Array] = {}
 
     def __call__(self, clips: list[Clip]) -> Tensor:
         return torch.from_numpy(np.array([self._features[clip] for clip in clips]))
 
+    def add(self, clips: list[Clip], label: str, seconds: float = math.inf) -> int:
+        """Encode the clips, or as many of the first as there are seconds for. Return how many."""
+        shards = [clips[first : first + SHARD] for first in range(0, len(clips), SHARD)]
+        deadline = time.monotonic() + seconds
+        with working(f"Encoding {len(clips):,} clips {label}", len(clips)) as advance:
+
+            def add_in_time(shard: list[Clip]) -> None:
+                if shard is shards[0] or time.monotonic() < deadline:
+                    self._add_shard(shard)
+                    advance(len(shard))
+
+            side_by_side(add_in_time, shards, _lanes())
+        return sum(1 for _ in takewhile(self._features.__contains__, clips))
+
+    def _add_shard(self, clips: list[Clip]) -> None:
+        path = self.folder / f"{digest(clips)}.npy.zst"
+        steps = _read(path)
+        if steps is None:
+            steps = _write(path, np.concatenate([_encode(self.encoder, clip, self.drawn) for clip in clips]))
+        ends = np.cumsum([len(self.drawn.view.frames(clip.end - clip.begin)) for clip in clips])
+        self._features.update(zip(clips, np.split(steps, ends[:-1]), strict=True))
+
 
 def seconds_per_clip(data: Dataset, clips: Sequence[Clip], device: torch.device) -> float:
     """How fast this machine will compute features, from a short trial."""
-    encoder, drawn, lanes = EventEncoder().to(device).eval(), Drawn(data, View.STEPS), min(cores(), 8)
-    trial = [[clip] for clip in clips[:: 1 + len(clips) // (24 * lanes)]]
+    encoder, drawn = EventEncoder().to(device).eval(), Drawn(data, View.STEPS)
 
-    def cost(shard: list[Clip]) -> float:
+    def cost(clip: Clip) -> float:
         started = time.monotonic()
-        _encode(encoder, shard, drawn, device)
+        _encode(encoder, clip, drawn)
         return time.monotonic() - started
 
-    return float(np.median(side_by_side(cost, trial, lanes))) / lanes
+    return (
+        float(np.median(side_by_side(cost, clips[:: 1 + len(clips) // (24 * _lanes())], _lanes()))) / _lanes()
+    )
 
 
-def _shards(clips: Sequence[Clip]) -> list[list[Clip]]:
-    lengths = sorted({clip.steps for clip in clips}, reverse=True)
-    alike = [sorted(clip for clip in clips if clip.steps == steps) for steps in lengths]
-    return [group[first : first + SHARD] for group in alike for first in range(0, len(group), SHARD)]
+def _lanes() -> int:
+    return min(cores(), 8)  # drawing holds the interpreter's lock, so more threads only wait
 
 
-def _encode(encoder: EventEncoder, clips: list[Clip], drawn: Drawn, device: torch.device) -> Array:
-    size = 1 if device.type == "cpu" and drawn.view is View.STEPS else 16  # one clip fits a core's cache
-    parts = []
-    for first in range(0, len(clips), size):
-        stop_if_asked()
-        parts.append(encoder.describe(drawn(clips[first : first + size]).to(device)).cpu().numpy())
-    return np.concatenate(parts)
+def _encode(encoder: EventEncoder, clip: Clip, drawn: Drawn) -> Array:
+    stop_if_asked()
+    return encoder.describe(drawn([clip]).to(encoder.labels.weight.device))[0].cpu().numpy()
 
 
 def _read(path: Path) -> Array | None:

@@ -35,7 +35,7 @@ def recipe_for(settings: TrainSettings, training_clips: int) -> Recipe:
     if settings.protocol == "labelled":
         return Recipe(steps=3000, batch=128, rate=3e-3, matrix_rate=0.02)
     if settings.size == "small":
-        return Recipe(steps=16_000, batch=16, rate=1e-3, matrix_rate=0.005, check_steps=1000)
+        return Recipe(steps=16_000, batch=16, rate=1e-3, matrix_rate=0.004, check_steps=1000)
     three_epochs = max(1, 3 * training_clips // 16)
     return Recipe(steps=50_000, batch=16, rate=1e-4, decay_steps=three_epochs, check_steps=1000)
 

@@ -14,7 +14,7 @@ from mariogen.learn.models import Language
 from mariogen.learn.settings import CASES, GRU, SUBSETS, TrainSettings
 from mariogen.records import Array
 
-VALIDATION_QUESTIONS = 3000
+VALIDATION_QUESTIONS = (300, 3000)  # at least, and at most
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,17 @@ def require_questions(examples: Examples, settings: TrainSettings) -> None:
             )
 
 
+def validation_rows(examples: Examples, case: int) -> Array:
+    """A sample, since every clip in it has to be encoded or drawn."""
+    rows = examples.rows("validation", CASES[case])
+    return examples.sample(rows, int(np.clip(len(rows) // 5, *VALIDATION_QUESTIONS)))
+
+
 def plan_lessons(examples: Examples, settings: TrainSettings, share: float) -> dict[int, Lesson]:
-    """`share` is the part of the training questions that there is time for."""
+    """`share` is the part of the training clips that there is time for."""
     texts, text_of_row = examples.distinct("question")
     values, value_of_row = examples.distinct("value")
-    everything = examples.rows("train", SUBSETS)
-    usable = examples.sample(everything, max(1, round(share * len(everything))))
+    usable = examples.on_first_clips(examples.rows("train"), share)
     sentences = cache(lambda: text.embed_sentences(texts, settings.reader))
 
     def training_rows(case: int) -> Array:
@@ -59,7 +64,7 @@ def plan_lessons(examples: Examples, settings: TrainSettings, share: float) -> d
         else:
             language, questions = Language(settings.reader, [], sentences().shape[1], answers), sentences()
         numbers = torch.tensor([answers.index(value) if value in answers else -1 for value in values])
-        validation = examples.sample(examples.rows("validation", CASES[case]), VALIDATION_QUESTIONS)
+        validation = validation_rows(examples, case)
         return Lesson(training, validation, language, questions[text_of_row], numbers[value_of_row])
 
     return {case: lesson(case) for case in settings.cases}

@@ -1,6 +1,9 @@
 """A run's folder. This module loads without torch."""
 
+import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -10,9 +13,11 @@ from pydantic import BaseModel, ValidationError
 
 from mariogen.errors import InputError
 from mariogen.learn.settings import TrainSettings
+from mariogen.progress import say
 from mariogen.store.files import write_text
+from mariogen.store.folder import locked
 
-RECORD = "run.json"
+RECORD, RESULTS = "run.json", "results.json"
 
 
 class Job(NamedTuple):
@@ -30,7 +35,7 @@ class Record(BaseModel):
     settings: TrainSettings
     data: str  # a digest of the play, the questions and the art
     hardware: str
-    share: float = 1.0  # of the training questions; less if `minutes` were too few to encode them all
+    share: float = 1.0  # of the training clips; less if `minutes` were too few to encode them all
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,11 @@ class Run:
         ]
 
     @property
+    def has_begun(self) -> bool:
+        """Whether any model has been saved, finished or not."""
+        return (self.path / "models").exists()
+
+    @property
     def encoder(self) -> Path:
         return self.path / "encoder.safetensors"
 
@@ -101,3 +111,21 @@ class Run:
         raise InputError(
             f"{self.path} has no trained {wanted}. It has: {', '.join(map(str, finished)) or 'none'}."
         )
+
+
+@contextmanager
+def task_run(data: Path, name: str | None, record: dict[str, Any]) -> Iterator[Path]:
+    """The locked folder of a run of `record["task"]`: a new one, or one that began with the same record."""
+    text = json.dumps(record, indent=1) + "\n"
+    path = data / "runs" / (name or f"{record['task']}-{hashlib.sha256(text.encode()).hexdigest()[:6]}")
+    path.mkdir(parents=True, exist_ok=True)
+    with locked(path):
+        if not (path / RECORD).exists():
+            write_text(path / RECORD, text)
+        elif (path / RECORD).read_bytes() == text.encode():
+            say(f"Going on with {path}.")
+        else:
+            raise InputError(
+                f"{path} was started with other settings or data. Delete it, or use another --name."
+            )
+        yield path

@@ -55,6 +55,18 @@ class TrainSettings(BaseModel):
         return self
 
 
+class TaskSettings(BaseModel):
+    """Of the tasks beside the curriculum, which train a fixed list of models."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    steps: Count | None = None  # of each model
+    encoder_steps: Count | None = None
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    name: Name | None = None
+    set_name: Name = DEFAULT_SET
+
+
 def _listed(names: object) -> list[str]:
     """From a sequence, or from text with commas."""
     items = names if isinstance(names, Iterable) and not isinstance(names, str) else str(names).split(",")

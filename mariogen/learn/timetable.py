@@ -6,9 +6,8 @@ from typing import TypeVar
 
 Task = TypeVar("Task")
 
-FEATURES_SHARE = 0.3  # of the run, at most
+TRAINING_FEATURES_SHARE = 0.2  # of the run, at most
 ENCODER_SHARE = 0.6  # of what the features leave
-LEAST_SHARE = 0.05  # of the training questions
 REPORT_SECONDS = 5
 
 
@@ -20,12 +19,14 @@ class Timetable:
     def left(self) -> float:
         return max(0, self.deadline - time.monotonic())
 
-    def training_share(self, training_seconds: float, other_seconds: float) -> float:
-        """How much of the training set there is time to encode, beside the clips that must be."""
-        return min(1, max(LEAST_SHARE, (FEATURES_SHARE * self.left - other_seconds) / training_seconds))
+    def encoder_seconds(self, testing: float, training: float) -> float:
+        """Given how long it will take to encode the clips to test on, and those to train on."""
+        features = testing + min(training, TRAINING_FEATURES_SHARE * self.left)
+        return ENCODER_SHARE * max(0, self.left - features)
 
-    def encoder_seconds(self, features_seconds: float) -> float:
-        return ENCODER_SHARE * max(0, self.left - features_seconds)
+    def features_seconds(self) -> float:
+        """For encoding training clips, which is the last thing before the heads."""
+        return self.left / 2
 
     def divide(self, weights: Mapping[Task, float], lanes: int) -> dict[Task, float]:
         """Seconds in proportion to the weights. In this order, each task takes the first free lane."""

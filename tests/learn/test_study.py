@@ -36,7 +36,7 @@ def same(one, other):
 def encoded(monkeypatch):
     """The clips that go through the encoder."""
     clips, encode = [], features._encode
-    monkeypatch.setattr(features, "_encode", lambda *given: clips.extend(given[1]) or encode(*given))
+    monkeypatch.setattr(features, "_encode", lambda *given: clips.append(given[1]) or encode(*given))
     return clips
 
 
@@ -85,14 +85,14 @@ def test_a_model_depends_on_its_seed_and_not_on_its_company(run, path):
 
 
 def test_features_are_shared_until_the_encoder_changes(path, encoded):
-    train(path, brief(cases="1,3"))
+    train(path, brief())
     assert not encoded
     train(path, brief(cases="1,3", encoder_steps=1))
     assert encoded
 
 
 def test_damaged_features_are_computed_again(path, encoded):
-    for file in path.glob("cache/*/*/features/*"):
+    for file in path.glob("cache/*/*/features/*/*"):
         file.write_bytes(file.read_bytes()[:40])
     train(path, brief(cases="1,3"))
     assert encoded
@@ -132,11 +132,12 @@ def test_missing_subsets_are_built_and_question_only_needs_no_encoder(path, caps
     assert not run.encoder.exists()
 
 
-def test_too_few_minutes_still_give_results_and_say_what_was_left_out(path, capsys):
+def test_too_few_minutes_still_give_results_and_say_what_was_left_out(path, capsys, monkeypatch):
+    monkeypatch.setattr(features, "SHARD", 16)
     run = Run.open(train(path, TrainSettings(models="ST,Q", cases=3, minutes=0.001)))
-    assert run.record.share < 1
+    assert 0 < run.record.share < 1
     assert [result["steps"] for result in run.results()] == [1, 1]
-    assert "overstay" in capsys.readouterr().err
+    assert "no time to learn" in capsys.readouterr().err
 
 
 def test_the_paper_protocol_trains_its_own_convolutions(path):
