@@ -57,9 +57,7 @@ class Encoding:
             cost = seconds_per_clip(self.data, tested, self.device)
             budget = Budget(steps, self.timetable.encoder_seconds(cost * len(tested), cost * len(trained)))
             if not budget.seconds:
-                say(
-                    f"Testing alone takes about {cost * len(tested):.0f} s, so --minutes leaves no time to learn."
-                )
+                say(f"Testing alone takes about {cost * len(tested):.0f} s, so there is no time to learn.")
         return shared_encoder(self.data, trained, cache, budget, minutes, self.device)
 
     def _add_training_clips(self, features: Features, clips: list[Clip]) -> None:
