@@ -9,8 +9,9 @@ from PIL import Image
 from mariogen.records import Array
 from mariogen.vocabulary import FPS
 
-# Files are encoded side by side, so each gets one thread; that also makes their bytes repeatable.
-X264 = {"preset": "veryfast", "crf": "18", "threads": "1"}
+# Files are encoded side by side, so each gets one thread. Without `cpu-independent`, x264's AVX-512 code
+# gives other bytes for the same frames from one call to the next.
+X264 = {"preset": "veryfast", "crf": "18", "threads": "1", "x264-params": "cpu-independent=1"}
 # sRGB pixels, converted by BT.601's matrix. Players guess at whatever a file doesn't say, and guess apart.
 COLOURS = {
     "colorspace": "smpte170m",
