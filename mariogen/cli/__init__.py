@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from mariogen.cli import browsing, checking, demo, exporting, generating, learning, scoring
+from mariogen.cli import browsing, checking, demo, exporting, generating, learning, recording, scoring
 from mariogen.errors import InputError, describe
 
 app = typer.Typer(
@@ -16,8 +16,12 @@ app = typer.Typer(
 )
 for command in (
     demo.demo,
+    generating.init,
     generating.simulate,
     generating.build_qa,
+    recording.play,
+    recording.import_log,
+    recording.level,
     learning.train,
     learning.ask,
     checking.audit,

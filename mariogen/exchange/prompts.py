@@ -8,9 +8,8 @@ from mariogen.exchange.replies import LETTERS
 from mariogen.exchange.sampling import settings_of
 from mariogen.qa.question import Question
 from mariogen.qa.settings import BuildSettings
+from mariogen.qa.templates import PROMPT
 from mariogen.qa.wording import Wording
-
-PROMPT = "prompt"
 
 
 class Prompts:
@@ -46,5 +45,5 @@ class Prompts:
 
 
 def prompts_of(data: Dataset, lexicon: str | None = None) -> dict[str, Prompts]:
-    """By subset, since each may have been built with its own words. `lexicon` is the one given to `select`."""
+    """By subset, since each may have been built with its own words. `lexicon` is as in `select`."""
     return {subset: Prompts(settings_of(data, subset, lexicon)) for subset in data.subsets}

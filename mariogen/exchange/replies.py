@@ -6,73 +6,86 @@ with `ask`, `question`, `value`, `options` and `option_values`, and `names` give
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 Item = Mapping[str, Any]
-Phrasebook = dict[tuple[str, ...], str]
+Words = tuple[str, ...]
 
 FIELDS = ("ask", "question", "value", "options", "option_values")
 LETTERS = "ABCDE"
 LONGEST_ANSWER = 2000  # characters, once the reasoning is set aside
 
-ENEMIES = "goomba para_goomba green_koopa green_para_koopa red_koopa red_para_koopa spiky para_spiky"
-THINGS = "coin mushroom fire_flower brick coin_block mushroom_block fire_flower_block shell fireball pit"
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+WINGED = {"goomba": "para_goomba", "spiky": "para_spiky"}
+WINGED |= {f"{colour}_koopa": f"{colour}_para_koopa" for colour in ("green", "red")}
+ENEMIES = _set("plant bullet").union(WINGED, WINGED.values())
+ITEMS = _set("coin mushroom fire_flower")
+BLOCKS = _set("brick coin_block mushroom_block fire_flower_block")
+PLACES = _set("ground hill stairs pipe cannon block air")
 ANSWERS = {
-    "target": f"{ENEMIES} plant bullet {THINGS}",
-    "means": "stomp fireball shell",
-    "place": "ground hill stairs pipe cannon block air",
-    "form": "small super fire",
-    "stage": "field cave castle",
-    "third": "beginning middle end",
-    "action": "kill die hurt jump hit break shoot throw kick hold eat",
+    "target": ENEMIES | ITEMS | BLOCKS | _set("shell fireball pit"),
+    "means": _set("stomp fireball shell"),
+    "place": PLACES,
+    "form": _set("small super fire"),
+    "stage": _set("field cave castle"),
+    "third": _set("beginning middle end"),
+    "action": _set("kill stomp jump hit break shoot throw kick hold eat"),
 }
+# A cause is a deed, and what tells it from others of its sort.
+DEEDS = {"jump": [PLACES], "shoot": [PLACES], "hit": [BLOCKS, PLACES], "kill": [ENEMIES, PLACES]}
+DEEDS |= {deed: [ENEMIES] for deed in ("kick", "throw", "hold", "appear")}
 VARIANTS = {
     "stomp": "stomped, stomping, jumped on, jumping on, jumps on, landed on, landing on, squashed",
     "fireball": "fire ball",
     "spiky": "spikies",
-    "para_spiky": "para spikies, winged spiky",
-    "para_goomba": "paragoomba, winged goomba, flying goomba",
-    "green_para_koopa": "green winged koopa, winged green koopa, flying green koopa, para green koopa",
-    "red_para_koopa": "red winged koopa, winged red koopa, flying red koopa, para red koopa",
+    "para_spiky": "para spikies",
+    "green_para_koopa": "green winged koopa, green parakoopa, green paratroopa, green koopa paratroopa",
+    "red_para_koopa": "red winged koopa, red parakoopa, red paratroopa, red koopa paratroopa",
     "brick": "brick block",
     "stairs": "stair, staircase",
-    "ground": "floor",
     "air": "midair, airborne",
     "beginning": "start, first third",
     "middle": "second third",
     "end": "last third, final third",
     "kill": "killed, killing, defeated",
-    "die": "died",
     "jump": "jumped, jumping",
     "hit": "hitting, bumped",
     "break": "broke, breaking, smashed",
     "shoot": "shot, shooting, fired",
     "throw": "threw, thrown, throwing",
     "kick": "kicked, kicking",
-    "hold": "held, holding, carried, carrying, picked up, picks up, pick up, picking up",
+    "hold": "held, holding, carried, carrying, grabbed, picked up, picks up, pick up, picking up",
     "eat": "ate, eaten, eating, collected",
     "appear": "appeared, came along, came into view",
     "yes": "yeah, yep, true",
     "no": "nope, false",
     "0": "none, never",
-    "1": "once, single",
+    "1": "once",
     "2": "twice",
     "3": "thrice",
 }
 UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen"""
-TENS = "twenty thirty forty fifty sixty"
-NEGATIONS = {"not", "no", "never", "neither", "nor", "cannot", "without", "except", "than", "instead"}
-# Next to a name, one of these makes it another thing: "goomba with wings", "half a dozen".
-QUALIFIERS = {"para", "winged", "wings", "flying", "hundred", "thousand", "dozen", "least", "most", "minus"}
-BREAKS = {".", ",", ";", ":", "!", "?", "\n", "but", "because", "so"}
+TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NEGATIONS = _set("not no never neither nor cannot without except than instead unlikely")
+TEMPORAL = _set("after before when while as following once until")
+BREAKS = _set(". , ; : ! ? but because so") | {"\n"}
+JOINERS = _set(". , ; ? or and either maybe perhaps possibly") | {"\n"}
+WINGS = _set("para winged flying")
+INEXACT = _set("least most over under minus hundred thousand dozen s sec second seconds")  # beside a number
 
 
 class Mention(NamedTuple):
     token: str
-    denied: bool
+    start: int
+    end: int
 
 
 def score(reply: str, item: Item, names: Mapping[str, str]) -> float:
@@ -81,111 +94,179 @@ def score(reply: str, item: Item, names: Mapping[str, str]) -> float:
 
 def read(reply: str, item: Item, names: Mapping[str, str]) -> str | None:
     """The one value that a reply gives, or None if it gives none or several."""
-    text = final_answer(reply)
+    text, values = final_answer(reply), list(item["option_values"])
     if len(text) > LONGEST_ANSWER:
         return None
     if item["ask"] == "order":
-        return _order(text, len(item["value"].split()))
-    options = dict(zip(item["option_values"], item["options"], strict=True))
-    for value, option in options.items():
-        if _words(text.rstrip(".")) in (_words(option), _words(value)):
+        numbers = re.findall(r"[0-9]+", text)
+        return " ".join(numbers) if sorted(numbers) == sorted(item["value"].split()) else None
+    bare = _words(text.rstrip("."))
+    for phrase, value in zip([*item["options"], *values], values * 2, strict=True):
+        if bare == _words(phrase):
             return str(value)
-    lettered, rest = _letters(text, list(options))
-    values = lettered | _values(rest, item, _phrasebook(tuple({**names, **options}.items())), bool(lettered))
-    return values.pop() if len(values) == 1 else None
+    for part in (re.split(r"(?i)\bbecause\b|\b(?:explanation|reason(?:ing)?):", text)[0], text):
+        lettered, rest = _letters(part, values)
+        if found := lettered | _Reading(rest, item, names).values():
+            return found.pop() if len(found) == 1 else None
+    return None
 
 
 def final_answer(reply: str) -> str:
     """What is left without reasoning and markup."""
-    text = unicodedata.normalize("NFKC", reply).replace("\u2019", "'")
+    text = unicodedata.normalize("NFKC", reply).replace("\u2019", "'").replace("\u2212", "-")
     text = re.split(r"(?i)</think(?:ing)?>", text)[-1]
     text = re.split(r"(?i)<think(?:ing)?>", text)[0]  # reasoning that was cut off holds no answer
     text = re.sub(r"\\(?:text\w{0,2}|math\w{2})\{([^{}]*)\}", r"\1", text)
     for marked in (r"(?is)<answer>((?:(?!</?answer>).)*)", r"\\boxed\{([^{}]*)\}"):
-        text = ", ".join(re.findall(marked, text)) or text
-    text = re.sub(r"[*`$\"\u201c\u201d{}#]|\\[()\[\]]", "", text)
+        text = ", ".join(re.findall(marked, text) or [text])
+    text = re.sub(r"[*`$\"\u201c\u201d{}#]|\\[()\[\]]|(?<![^\W_])_|_(?![^\W_])", "", text)
     *before, last = re.split(r"(?i)\banswer(?: is\b:?| would be\b| ?[:=])", text)
-    return (last.strip().partition("\n\n")[0] if before else last).strip(" \t\r\n_'")
-
-
-def _order(text: str, count: int) -> str | None:
-    numbers = re.findall(r"[0-9]+", text)
-    return " ".join(numbers) if sorted(numbers) == sorted(map(str, range(count))) else None
+    lead = _clause(_words(before[-1][-LONGEST_ANSWER:])) if before else ()
+    if not before or NEGATIONS.intersection(lead) or "or" in lead:  # "I don't think that the answer is"
+        return text.strip()
+    return last.strip().partition("\n\n")[0]
 
 
 def _letters(text: str, values: list[str]) -> tuple[set[str], str]:
-    """The options that are named by letter, and the text without the letters."""
+    """The options that are named by letter, and the text without those letters."""
     found = set()
 
     def take(match: re.Match[str]) -> str:
-        letter, before, after = match[0], text[: match.start()], text[match.end() :]
-        follows = re.match(r" +(?!(?:or|and|is|because)\b)\w", after)
-        labelled = re.search(r"(?i)\b(option|choice|letter) $", before[-8:])
-        if follows and not labelled and (letter.islower() or letter == "A"):
-            return letter  # an article
-        if not NEGATIONS.intersection(_clause(_words(before))) and not _refuted(_words(after)):
-            index = LETTERS.index(letter.upper())
-            found.add(values[index] if index < len(values) else letter)
+        letter, before, after = match[0], text[: match.start()][-100:], text[match.end() :][:100]
+        labelled = before.lower().endswith(("option ", "choice ", "letter "))
+        leads_on = re.match(r" +(?!(?:or|and|is|was|seems|[A-Ea-e])\b)['\w]", after)
+        is_article = leads_on or (letter == "a" and before.strip() and not after.startswith((")", "]")))
+        if letter in "Aa" and is_article and not labelled:
+            return letter
+        if not _is_denied(_words(before), _words(after)):
+            found.add(dict(zip(LETTERS, values, strict=False)).get(letter.upper(), letter))
         return ""
 
-    rest = re.sub(r"(?<![\w'-])(?<!\w\.)[A-Ea-e](?![\w'-]|\.\w)", take, text)
-    return found, rest
+    return found, re.sub(r"(?<![\w'-])(?<!\w\.)[A-Ea-e](?![\w'-]|\.\w)", take, text)
 
 
-def _values(text: str, item: Item, book: Phrasebook, has_letter: bool) -> set[str]:
-    """Every answer that the words give."""
-    ask, words = item["ask"], _words(text)
-    if ask == "exists":
-        return _verdicts(words, book)
-    tokens = [token for token, denied in _mentions(words, book) if not denied]
-    echoes = [mention.token for mention in _mentions(_words(item["question"]), book)]
-    if ask == "count":
-        return {token for token in tokens if token.isdecimal()} or ({"0"} if "no" in words else set())
-    if ask in ("cause", "origin", "change"):
-        return {token for token in tokens if token in item["option_values"]}
-    named = {token for token in tokens if token in ANSWERS.get(ask, "").split() + item["option_values"]}
-    return named - set(echoes) or (set() if has_letter else named)
+class _Reading:
+    """The names in a reply that it doesn't deny."""
+
+    def __init__(self, text: str, item: Item, names: Mapping[str, str]) -> None:
+        book = _phrasebook(tuple(names.items()))
+        if item["ask"] in ANSWERS and item["ask"] != "action":
+            book = book | _phrases([*zip(item["option_values"], item["options"], strict=True)])
+        self.item, self.words, self.question = item, _words(text), _words(item["question"])
+        self.asked = [mention.token for mention in _mentions(self.question, book)]
+        self.mentions = [
+            mention
+            for mention in _mentions(self.words, book)
+            if not _is_denied(self.words[: mention.start], self.words[mention.end :])
+        ]
+
+    def values(self) -> set[str]:
+        """Every answer that the words give."""
+        ask = self.item["ask"]
+        if ask in ANSWERS:
+            return self._names(ask)
+        if ask == "change":
+            forms = [mention for mention in self.mentions if mention.token in ANSWERS["form"]]
+            forms.sort(key=lambda form: "from" not in self.words[: form.start][-1:])
+            return {f"{old.token}_to_{new.token}" for old, new in pairwise(forms)}
+        return {"count": self._counts, "exists": self._verdicts}.get(ask, self._causes)()
+
+    def _names(self, ask: str) -> set[str]:
+        """An enemy that is asked for may be told with what killed it, so its own family comes first."""
+        options = set(self.item["option_values"])
+        family = options.union(*(each for each in (ENEMIES, ITEMS, BLOCKS) if each & options))
+        hedged = any("or" in joint for joint in self._joints().values())
+        named = self._among(family) if ask == "target" and not hedged else set()
+        named = named or self._among(ANSWERS[ask] | options)
+        return {"kill" if (ask, token) == ("action", "stomp") else token for token in named}
+
+    def _counts(self) -> set[str]:
+        return {
+            "0" if token == "no" else token
+            for token, start, end in self.mentions
+            if (token.isdecimal() and INEXACT.isdisjoint(self.words[max(start - 1, 0) : end + 1]))
+            or (token == "no" and set(self.words[end : end + 1]) & {*self.question} - BREAKS)
+        }
+
+    def _verdicts(self) -> set[str]:
+        """The "no" of "no idea" is none."""
+        may_follow = JOINERS | BREAKS | {*self.question, "he", "it", "there"}
+        return {
+            token
+            for token, _, end in self.mentions
+            if token == "yes" or (token == "no" and may_follow.issuperset(self.words[end : end + 1]))
+        }
+
+    def _causes(self) -> set[str]:
+        told = {mention.token for mention in self.mentions}
+        deeds = self._among(DEEDS.keys() - {"hit", "kill"})
+        if deeds <= {"jump"} and "hit" in told and self._among(BLOCKS):
+            deeds = {"hit"}
+        elif self.item["ask"] == "origin" or (not deeds and told & {"stomp", "kill"}):
+            deeds = {"kill"}
+        return {
+            "_".join(parts) for deed in deeds for parts in product([deed], *map(self._among, DEEDS[deed]))
+        }
+
+    def _among(self, family: Collection[str]) -> set[str]:
+        """Names from the question count only in a list, or where the reply has no other."""
+        references, following = list(self.asked), {a: b.token for a, b in self._joints()}
+        kept, listed = set(), set()
+        for mention in self.mentions:
+            if mention.token in references and TEMPORAL.intersection(_clause(self.words[: mention.start])):
+                references.remove(mention.token)
+            elif mention.token in family:
+                kept.add(mention.token)
+                if following.get(mention) in family:
+                    listed |= {mention.token, following[mention]}
+        return (kept - set(self.asked) | listed) or kept
+
+    def _joints(self) -> dict[tuple[Mention, Mention], Words]:
+        """What stands between the names that follow each other as in a list."""
+        between = {(a, b): self.words[a.end : b.start] for a, b in pairwise(self.mentions)}
+        return {both: words for both, words in between.items() if JOINERS.issuperset(words)}
 
 
-def _verdicts(words: tuple[str, ...], book: Phrasebook) -> set[str]:
-    return {token for token, denied in _mentions(words, book) if token in ("yes", "no") and not denied}
-
-
-def _mentions(words: tuple[str, ...], book: Phrasebook) -> Iterator[Mention]:
+def _mentions(words: Words, book: Mapping[Words, str]) -> Iterator[Mention]:
     """Names, longest first, so that "mushroom block" is no "mushroom"."""
     start, longest = 0, max(map(len, book))
     while start < len(words):
         ends = range(min(start + longest, len(words)), start, -1)
         end = next((end for end in ends if words[start:end] in book), start + 1)
         if token := book.get(words[start:end], words[start] if words[start].isdecimal() else None):
-            denied = NEGATIONS.intersection(_clause(words[:start])) or _refuted(words[end:])
-            yield Mention(token, bool(denied))
+            winged = WINGS.intersection(words[:start][-1:]) or words[end : end + 2] == ("with", "wings")
+            yield Mention(WINGED.get(token, token) if winged else token, start, end)
         start = end
 
 
-def _clause(words: tuple[str, ...]) -> Iterable[str]:
+def _is_denied(before: Words, after: Words) -> bool:
+    refuted = re.match(r"(is|was|did) (not|wrong|incorrect)\b|\? no\b", " ".join(after[:2]))
+    return bool(refuted or NEGATIONS.intersection(_clause(before)))
+
+
+def _clause(words: Words) -> Words:
     """The words since the last break."""
-    return words[max((i + 1 for i, word in enumerate(words) if word in BREAKS), default=0) :]
+    return words[next((i for i in range(len(words), 0, -1) if words[i - 1] in BREAKS), 0) :]
 
 
-def _refuted(after: tuple[str, ...]) -> bool:
-    return after[:1] in (("is",), ("was",)) and after[1:2] in (("not",), ("wrong",), ("incorrect",))
-
-
-def _words(text: str) -> tuple[str, ...]:
-    found = re.findall(r"\d+(?:\.\d+)?|[^\W\d_]+|[.,;:!?\n]", text.casefold().replace("n't", " not"))
+def _words(text: str) -> Words:
+    text = re.sub(r"n't|\b(?:anything|all) but\b", " not", text.casefold())
+    text = re.sub(r"(?<=\d)\.0+(?!\w)|(?<![\w.])0+(?=\d)", "", text)  # as a spreadsheet writes 3.0
+    found = re.findall(r"(?<!\w)[-.<>]\d+|\d+\.\d+|[^\W_]+|[.,;:!?\n]", text)
     return tuple(word for word in found if word not in ("a", "an", "the"))
 
 
-@lru_cache(maxsize=4096)
-def _phrasebook(names: tuple[tuple[str, str], ...]) -> Phrasebook:
-    """The token of each phrase. Later ones win, so the lexicon has the last word."""
+def _phrases(names: Sequence[tuple[str, str]]) -> dict[Words, str]:
+    """The token of each name, in the plural too, and written as one word. Later names win."""
+    forms = (("", ""), (" ", "es"), (" ", "s"), (" ", ""))
+    return {_words(gap.join(_words(name)) + end): token for gap, end in forms for token, name in names}
+
+
+@lru_cache(maxsize=64)
+def _phrasebook(names: tuple[tuple[str, str], ...]) -> dict[Words, str]:
     units = UNITS.split()
     numbers = units + [f"{ten} {unit}" for ten in TENS.split() for unit in ["", *units[1:10]]]
-    phrases = [
-        *((str(number), name) for number, name in enumerate(numbers)),
-        *((token, variant) for token, variants in VARIANTS.items() for variant in variants.split(", ")),
-        *((token, token) for token in [*" ".join(ANSWERS.values()).split(), *VARIANTS, *dict(names)]),
-        *names,
-    ]
-    return {_words(phrase + ending): token for ending in ("es", "s", "") for token, phrase in phrases}
+    tokens = sorted(set(VARIANTS).union(*ANSWERS.values()))
+    variants = [(token, variant) for token, each in VARIANTS.items() for variant in each.split(", ")]
+    book = _phrases([*variants, *zip(tokens, tokens, strict=True), *names])
+    return {_words(name): str(number) for number, name in enumerate(numbers)} | book

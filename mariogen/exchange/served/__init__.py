@@ -1,0 +1,1 @@
+"""Testing a model behind an OpenAI-compatible server."""

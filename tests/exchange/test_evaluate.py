@@ -1,0 +1,251 @@
+import base64
+import io
+import json
+import re
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+from commands import run
+from folders import copy_of
+from PIL import Image
+
+import mariogen
+from mariogen.exchange.sampling import select
+from mariogen.exchange.served.inputs import Frame, Inputs
+from mariogen.exchange.served.journal import alone_with
+from mariogen.exchange.served.setup import Setup
+from mariogen.pipeline.build import build
+from mariogen.qa.settings import BuildSettings
+
+KEY = "sk-not-a-real-key"
+QUICK = "--input none --workers 1"
+
+
+class Handler(BaseHTTPRequestHandler):
+    """Plays the server's script, one step for each request, and after that answers "A"."""
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(body | {"key": self.headers["Authorization"]})
+        step = self.server.script.pop(0) if self.server.script else "stop"
+        if isinstance(step, threading.Barrier):
+            step.wait(10)
+            step = "stop"
+        if step == "drop":
+            return
+        status, complaint = step if isinstance(step, tuple) else (step if isinstance(step, int) else 200, "")
+        choice = {"message": {"content": "A"}, "finish_reason": step}
+        answer = {"choices": [choice]} if status == 200 else {"error": {"message": complaint}}
+        data = {"garbage": "<html>", "empty": "{}"}.get(step, json.dumps(answer)).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        self.send_header("Retry-After-Ms", "1")
+        self.end_headers()
+        self.wfile.write(data[:10] if step == "torn" else data)
+
+    def log_message(self, *_):
+        """Keep stderr for the command's own words."""
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.script = [], []
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "replies.jsonl"
+
+
+@pytest.fixture
+def evaluate(folder, server, out):
+    def evaluate(arguments, limit=3):
+        url = f"http://127.0.0.1:{server.server_port}/v1"
+        return run(
+            f"evaluate --base-url {url} --model m --subset HT --limit {limit} --out {out} {arguments}", folder
+        )
+
+    return evaluate
+
+
+@pytest.fixture(scope="module")
+def data(folder):
+    return mariogen.load(folder)
+
+
+def saved(out):
+    return [json.loads(line) for line in out.read_text().splitlines()]
+
+
+def pictures(request):
+    urls = (part["image_url"]["url"] for part in request["messages"][0]["content"] if "image_url" in part)
+    return [np.asarray(Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2])))) for url in urls]
+
+
+def text(request):
+    return "".join(part.get("text", "") for part in request["messages"][0]["content"])
+
+
+def test_a_model_gets_the_rules_the_legend_and_timed_frames(evaluate, server, data):
+    status, report, err = evaluate("--frames 4", limit=1)
+    [item], [request] = select(data, ["HT"], "test", 1), server.requests
+    offsets = [(item.end - item.begin) * eighths // 8 for eighths in (1, 3, 5, 7)]
+    legend, *frames = pictures(request)
+    assert status == 0 and legend.shape[1] > 1000
+    assert np.array_equal(frames, data.clip(item)[offsets])
+    assert re.findall(r"(?m)^([\d.]+) s:$", text(request)) == [f"{offset / 24:.2f}" for offset in offsets]
+    assert all(part in text(request) for part in ("platform game", item.question, f"A. {item.options[0]}"))
+    assert "1 of 1 questions out of reach" in err and "m with --input video" in report
+
+
+def test_what_is_declined_is_not_sent(evaluate, server):
+    evaluate("--input frame --no-rules --no-legend --open-ended", limit=1)
+    assert len(pictures(server.requests[0])) == 1
+    assert "platform game" not in text(server.requests[0]) and "A. " not in text(server.requests[0])
+
+
+def test_fps_leaves_nothing_out_of_reach(evaluate):
+    assert "0 of 3 questions out of reach" in evaluate("--fps 2 --no-legend").err
+
+
+def test_each_input_shows_what_it_says(data):
+    def parts(name, item):
+        return inputs[name].parts(item)
+
+    def frames(name, item):
+        return [part.number - item.begin for part in parts(name, item) if isinstance(part, Frame)]
+
+    names = ("video", "shuffled", "frame", "evidence", "none", "transcript")
+    inputs = {name: Inputs(data, Setup(model="m", input=name, rules=False, legend=False)) for name in names}
+    events = [event for twins in (False, True) for event in data.events(twins=twins).to_pylist()]
+    for item in select(data, None, "test", 40):
+        assert sorted(frames("shuffled", item)) == frames("video", item) != frames("shuffled", item)
+        assert not any(str(part).endswith(" s:") for part in parts("shuffled", item))
+        assert frames("frame", item) == [(item.end - item.begin) // 2]
+        assert all(any(a - 0.01 < f / 24 < b for f in frames("evidence", item)) for a, b in item.spans)
+        assert len(parts("none", item)) == 1 and not frames("transcript", item)
+        opening, *lines = parts("transcript", item)[0].splitlines()
+        seen = [e for e in events if e["episode"] == item.episode and item.begin <= e["frame"] < item.end]
+        times = [f"{(event['frame'] - item.begin) / 24:.2f}" for event in seen if event["visible"]]
+        assert [line.split()[0] for line in lines] == times
+        assert not seen or opening.endswith(f"{seen[0]['form']}.")
+
+
+def test_a_storyboard_shows_its_shuffled_keyframes(folder, tmp_path):
+    build(path := copy_of(folder, tmp_path), ["STORYBOARD"], BuildSettings(size=10))
+    data = mariogen.load(path)
+    video, transcript = (Inputs(data, Setup(model="m", input=name)) for name in ("video", "transcript"))
+    for item in data.questions("STORYBOARD"):
+        assert [part.number for part in video.parts(item) if isinstance(part, Frame)] == item.keyframes
+        lines = transcript.parts(item)[1].splitlines()
+        for number, event in zip(item.value.split(), json.loads(item.program)["events"], strict=True):
+            assert event.get("target", "").replace("_", " ") in lines[int(number)]
+
+
+def test_no_reply_is_paid_for_twice(evaluate, server, out, folder):
+    first = evaluate(f"{QUICK} --json", limit=5)
+    assert first.out == run(f"score {out} --subset HT --limit 5 --json", folder).out
+    assert evaluate(f"{QUICK} --json", limit=5).out == first.out and len(server.requests) == 5
+    out.write_text(out.read_text()[:-30])  # as a crash would leave it
+    assert evaluate(QUICK, limit=10).status == 0
+    assert (len(server.requests), len(saved(out))) == (11, 10)
+
+
+def test_requests_go_side_by_side(evaluate, server):
+    server.script = [threading.Barrier(3)] * 3
+    assert evaluate("--input none --workers 3 --retries 0").status == 0
+
+
+@pytest.mark.parametrize("fault", [429, 500, "drop", "torn"])
+def test_a_passing_fault_is_retried(evaluate, server, out, fault):
+    server.script = [fault]
+    assert evaluate(QUICK).status == 0
+    assert (len(server.requests), len(saved(out))) == (4, 3)
+
+
+@pytest.mark.parametrize("fault", [429, 500, 400, "drop", "torn", "garbage", "empty"])
+def test_a_lasting_fault_loses_only_its_question_until_a_rerun(evaluate, server, out, fault):
+    server.script = ["stop", fault]
+    status, report, err = evaluate(f"{QUICK} --retries 0")
+    assert (status, len(saved(out))) == (1, 2) and "1 missing" in report and "No reply to 1" in err
+    assert evaluate(QUICK).status == 0 and len(server.requests) == 4
+
+
+def test_a_server_that_is_down_is_given_up(evaluate, server):
+    server.script = [500] * 30
+    status, _, err = evaluate(f"{QUICK} --retries 0", limit=30)
+    assert (status, len(server.requests)) == (2, 8) and "500" in err
+
+
+def test_a_cut_off_reply_is_counted_apart_and_asked_again_only_with_more_tokens(evaluate, server, out):
+    server.script = ["length"] * 3
+    assert json.loads(evaluate(f"{QUICK} --json").out)["outcomes"]["ALL"] == {"cut_off": 3}
+    assert "--max-tokens" in evaluate(QUICK).out and len(server.requests) == 3
+    evaluate(f"{QUICK} --max-tokens 4000")
+    assert [entry["cut_off"] for entry in saved(out)] == [False] * 3
+
+
+def test_a_reasoning_models_parameters_are_learnt(evaluate, server):
+    server.script = [(400, "Use 'max_completion_tokens' instead."), (400, "Unsupported 'temperature'.")]
+    assert evaluate(QUICK).status == 0
+    assert set(server.requests[-1]) == {"model", "messages", "max_completion_tokens", "key"}
+
+
+def test_the_key_is_sent_only_if_set_and_is_never_written(evaluate, server, out, monkeypatch):
+    evaluate(QUICK, limit=1)
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    server.script = ["stop", (401, f"{KEY} has expired")]
+    status, report, err = evaluate(QUICK, limit=5)
+    assert [request["key"] for request in server.requests] == [None, f"Bearer {KEY}", f"Bearer {KEY}"]
+    assert status == 1 and "has expired" in err and KEY not in report + err + out.read_text()
+
+
+@pytest.mark.parametrize("change", ["--model other", "--no-rules", "--input transcript", "--open-ended"])
+def test_replies_to_other_prompts_are_left_alone(evaluate, out, change):
+    evaluate(QUICK)
+    before = out.read_bytes()
+    status, _, err = evaluate(f"{QUICK} {change}")
+    assert (status, out.read_bytes()) == (2, before) and "another --out" in err
+
+
+@pytest.mark.parametrize("content", ["my notes", '{"id": "q1", "prediction": "A"}', '{"mine": '])
+def test_a_users_own_file_is_left_alone(evaluate, out, content):
+    out.write_text(content)
+    assert (evaluate(QUICK).status, out.read_text()) == (2, content)
+
+
+def test_two_runs_dont_share_a_file(evaluate, out):
+    with alone_with(out):
+        assert "Another evaluate" in evaluate(QUICK).err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--base-url=", "--base-url"),
+        ("--base-url no-scheme", "--base-url"),
+        ("--input audio", "transcript"),
+        ("--frames 0", "frames"),
+        ("--out replies.csv", ".jsonl"),
+    ],
+)
+def test_bad_input_is_refused_before_any_request(evaluate, server, arguments, cause):
+    status, _, err = evaluate(arguments)
+    assert (status, server.requests) == (2, []) and cause in err
+
+
+def test_a_missing_extra_is_named(evaluate, monkeypatch):
+    monkeypatch.setitem(sys.modules, "openai", None)
+    monkeypatch.delitem(sys.modules, "mariogen.exchange.served.server", raising=False)
+    status, _, err = evaluate(QUICK)
+    assert status == 2 and "[evaluate]" in err
