@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -25,14 +26,13 @@ class Quiz:
         if path.suffix.lower() != ".jsonl":
             raise InputError(f"--answers must name a .jsonl file, not {path}.")
         self.data, self.path = data, path
+        self._sample = lru_cache(self._draw_sample)
         self._saved()  # a foreign or damaged file is refused before anyone answers
 
     def sheet(self, subset: str | None, split: str, size: int) -> dict[str, Any]:
-        """The sample that `score --limit` takes, in the order of its ids, which parts twins."""
-        items = sorted(select(self.data, subset, split, size), key=lambda item: item.id)
-        saved = self._saved()
+        items, saved = self._sample(subset, split, size), self._saved()
         rows = [{"id": item.id, "question": item.question, "reply": _reply(item, saved)} for item in items]
-        return {"rows": rows, "total": len(rows), "command": self._command(subset, split, size)}
+        return {"total": len(rows), "offset": 0, "rows": rows, "command": self._command(subset, split, size)}
 
     def reply_to(self, item: Question) -> dict[str, Any] | None:
         return _reply(item, self._saved())
@@ -46,6 +46,10 @@ class Quiz:
         with FileLock(self.path.with_name(f".{self.path.name}.lock")):
             if item.id not in self._saved():
                 write_text(self.path, f"{self._text()}\n{line}\n".lstrip())
+
+    def _draw_sample(self, subset: str | None, split: str, size: int) -> list[Question]:
+        """The one that `score --limit` takes, in the order of its ids, which parts twins."""
+        return sorted(select(self.data, subset, split, size), key=lambda item: item.id)
 
     def _text(self) -> str:
         return read_text(self.path, MAX_FILE_BYTES).strip() if self.path.exists() else ""

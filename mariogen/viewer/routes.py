@@ -109,10 +109,11 @@ class Site:
     def quiz_sheet(self, split: str, size: QuizSize, subset: str | None = None) -> dict[str, Any]:
         return self.quiz.sheet(subset, split, size)
 
-    def quiz_question(self, id: str) -> dict[str, Any]:
+    def quiz_question(self, id: str, reveal: bool = True) -> dict[str, Any]:
         item = self.catalogue.find(id)
         reply = self.quiz.reply_to(item)
-        return {"clip": self.clips.revealed(item) if reply else self.clips.concealed(item), "reply": reply}
+        view = self.clips.revealed if reply and reveal else self.clips.concealed
+        return {"clip": view(item), "reply": reply}
 
     def quiz_answer(self, id: str, prediction: str) -> None:
         self.quiz.answer(self.catalogue.find(id), prediction)

@@ -62,7 +62,7 @@ class Server(ThreadingHTTPServer):
 
     @property
     def is_private(self) -> bool:
-        return ip_address(self.server_address[0]).is_loopback
+        return ip_address(self.socket.getsockname()[0]).is_loopback
 
     @property
     def url(self) -> str:

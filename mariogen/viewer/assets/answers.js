@@ -3,7 +3,7 @@
 import { element, fill, verdict } from "./dom.js";
 import { address } from "./link.js";
 
-const LURES = { other_side: "other side of the reference", in_clip: "elsewhere in the clip" };
+const LURES = { other_side: "on the other side", in_clip: "in the clip" };
 
 export function optionsToChoose({ options, option_values }, answer) {
   const button = (text, index) => {
@@ -16,13 +16,14 @@ export function optionsToChoose({ options, option_values }, answer) {
 export function markedOptions({ options, option_types, answer_index }, reply) {
   const row = (text, index) => {
     const right = index === answer_index, chosen = text === reply?.text;
-    return element(`div.option.${right ? "right" : chosen ? "wrong" : ""}`, {},
-      right || chosen ? verdict(right) : element("span.verdict"),
+    const note = chosen ? "your answer" : LURES[option_types[index]];
+    return element(`span.option.${right ? "right" : chosen ? "wrong" : ""}`, {},
+      (right || chosen) && verdict(right),
       text,
-      element("small", {}, chosen ? "your answer" : LURES[option_types[index]]),
+      note && element("small", {}, note),
     );
   };
-  return element("div.options", {}, options.map(row));
+  return element("div.marked", {}, options.map(row));
 }
 
 export function keyframesToOrder(clip, answer) {
@@ -36,10 +37,7 @@ export function keyframesToOrder(clip, answer) {
     submit.focus();
   };
   const cards = badges.map((badge, index) => keyed(keyframe(clip, index, badge, () => pick(index)), index));
-  return [
-    element("div.keyframes.large", {}, cards),
-    element("p.controls", {}, submit, element("span.dim", {}, "Click the keyframes in the order of the story.")),
-  ];
+  return element("div.answer", {}, element("p", {}, submit), element("div.keyframes.large", {}, cards));
 }
 
 export function orderedKeyframes(clip, player) {

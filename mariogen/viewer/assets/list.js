@@ -1,9 +1,10 @@
-// The questions that pass the filters, fetched a page at a time as the list is scrolled.
+// The questions that pass the filters: the chosen one's page first, and then pages as the list is scrolled.
 
 import { byId, element, fill } from "./dom.js";
 import { latestOnly, state } from "./link.js";
 
 const NEAR_END = 400; // pixels
+const PAGE = 50; // rows, as on the server
 
 export class List {
   rows = [];
@@ -13,20 +14,26 @@ export class List {
 
   constructor(onchoose) {
     this.onchoose = onchoose;
-    this.#node.onscroll = ({ target }) => {
-      if (target.scrollHeight - target.scrollTop - target.clientHeight < NEAR_END) this.#grow();
+    this.#node.onscroll = ({ target: { scrollTop, scrollHeight, clientHeight } }) => {
+      if (scrollTop < NEAR_END) this.#grow(-1);
+      if (scrollHeight - scrollTop - clientHeight < NEAR_END) this.#grow(1);
     };
   }
 
   async load(mode) {
-    this.total = 0;
-    const page = await this.#latest(mode.list(0));
-    Object.assign(this, { mode, rows: page.rows, total: page.total });
+    this.offset = this.total = 0;
+    const page = await this.#latest(mode.list({ around: state("id") }));
+    Object.assign(this, { mode, rows: page.rows, offset: page.offset, total: page.total });
     this.#growing = null;
-    fill(this.#node, page.rows.map((row) => this.#item(row)));
+    fill(this.#node, this.#items(page.rows));
     fill(byId("summary"), mode.summary(page));
     fill(byId("note"), mode.note?.(page)).hidden = !mode.note;
-    this.markChosen();
+  }
+
+  clear() {
+    this.#latest(null);
+    Object.assign(this, { rows: [], offset: 0, total: 0 });
+    for (const node of [this.#node, byId("summary"), byId("note")]) fill(node);
   }
 
   markChosen() {
@@ -37,7 +44,7 @@ export class List {
   }
 
   async move(by) {
-    if (this.#chosen + by >= this.rows.length) await this.#grow();
+    if (!this.rows[this.#chosen + by]) await this.#grow(by);
     const row = this.rows[this.#chosen + by];
     if (row) this.onchoose(row.id);
   }
@@ -47,18 +54,31 @@ export class List {
     return this.rows.findIndex((row) => row.id === id);
   }
 
-  #grow() {
-    if (this.rows.length >= this.total) return null;
-    return (this.#growing ??= this.#latest(this.mode.list(this.rows.length))
-      .then(({ rows }) => {
-        this.rows.push(...rows);
-        this.#node.append(...rows.map((row) => this.#item(row)));
-      })
+  #grow(direction) {
+    const offset = this.offset + (direction < 0 ? -PAGE : this.rows.length);
+    if (offset < 0 || offset >= this.total) return null;
+    return (this.#growing ??= this.#latest(this.mode.list({ offset }))
+      .then(({ rows }) => (direction < 0 ? this.#prepend(rows) : this.#append(rows)))
       .finally(() => (this.#growing = null)));
   }
 
-  #item(row) {
-    const content = [element("span.text", {}, row.question), element("span.under", {}, this.mode.row(row))];
-    return element("li", {}, element("button", { tabIndex: -1, onclick: () => this.onchoose(row.id) }, content));
+  #append(rows) {
+    this.rows.push(...rows);
+    this.#node.append(...this.#items(rows));
+  }
+
+  #prepend(rows) {
+    const below = this.#node.scrollHeight - this.#node.scrollTop;
+    this.rows.unshift(...rows);
+    this.offset -= rows.length;
+    this.#node.prepend(...this.#items(rows));
+    this.#node.scrollTop = this.#node.scrollHeight - below;
+  }
+
+  #items(rows) {
+    return rows.map((row) => {
+      const content = [element("span.text", {}, row.question), element("span.under", {}, this.mode.row(row))];
+      return element("li", {}, element("button", { tabIndex: -1, onclick: () => this.onchoose(row.id) }, content));
+    });
   }
 }

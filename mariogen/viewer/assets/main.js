@@ -8,12 +8,14 @@ import { showStatistics } from "./statistics.js";
 
 const NO_QUESTION = { id: "", frame: "" };
 
-addEventListener("unhandledrejection", ({ reason }) => {
-  fill(byId("notice"), reason.message).hidden = false;
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  console.error(event.reason);
+  fill(byId("notice"), event.reason.message).hidden = false;
 });
 
 const overview = await get("api/overview");
-const modes = { browsing: browsing(overview, filter), quiz: quiz(overview, filter, showList) };
+const modes = { browsing: browsing(overview, filter), quiz: quiz(overview, filter, showAnswered) };
 const mode = () => modes[state("view") === "quiz" ? "quiz" : "browsing"];
 const list = new List(choose), latest = latestOnly();
 let player = null, pointing = false;
@@ -24,8 +26,8 @@ async function showView() {
   byId("questions").hidden = statistics;
   byId("statistics").hidden = !statistics;
   latest(null);
-  display(() => ({ nodes: [] }));
-  fill(byId("list"));
+  display(message("Loading…"));
+  list.clear();
   if (statistics) return showStatistics(byId("statistics"), overview.values.subset);
   showFilters();
   await showList();
@@ -37,7 +39,11 @@ function showFilters() {
 }
 
 async function showList() {
-  await list.load(mode());
+  await list.load(mode()).catch((fault) => {
+    list.clear();
+    display(message(""));
+    throw fault;
+  });
   if (!state("id")) remember({ id: mode().start(list.rows)?.id ?? "" });
   await showQuestion();
 }
@@ -45,12 +51,13 @@ async function showList() {
 async function showQuestion() {
   list.markChosen();
   const { fetch, show } = mode(), id = state("id");
-  const message = (text) => () => ({ nodes: element("p.empty", {}, text) });
   const view = id
     ? fetch(id).then((found) => () => show(found), (fault) => message(fault.message))
     : message("No question passes these filters.");
   display(await latest(view));
 }
+
+const message = (text) => () => ({ nodes: element("p.empty", {}, text) });
 
 function display(view) {
   player?.close();
@@ -58,6 +65,11 @@ function display(view) {
   player = shown.player;
   fill(byId("question"), shown.nodes).scrollTop = 0;
   byId("notice").hidden = true;
+}
+
+function showAnswered({ stay }) {
+  if (!stay) go({});
+  showList();
 }
 
 function go(changes, options = { push: true }) {

@@ -6,7 +6,8 @@ import { asked, revealed } from "./question.js";
 
 const COLUMNS = { split: "Any split", type: "Any type", action: "Any action", difficulty: "Any difficulty" };
 const VERDICTS = [["", "Right or wrong"], ["right", "Right"], ["wrong", "Wrong"]];
-const QUIZ_SIZES = [10, 20, 50, 100, 200, 500], QUIZ_SIZE = 20;
+const QUIZ_SIZES = [10, 20, 50, 100, 200, 500], QUIZ_SIZE = 50;
+const FEEDBACK = [["", "Reveal each answer"], ["off", "Reveal nothing (for a fair score)"]];
 const TYPING_DELAY = 150; // ms
 
 const FILTERS = ["subset", "search", "model", "verdict", ...Object.keys(COLUMNS)];
@@ -24,7 +25,7 @@ export const browsing = ({ values, models, fps }, filter) => ({
       Object.assign(menu("verdict", VERDICTS, filter), { disabled: !state("model") }),
     ],
   ],
-  list: (offset) => get("api/questions", { ...states(FILTERS), offset }),
+  list: (place) => get("api/questions", { ...states(FILTERS), ...place }),
   summary: ({ total }) => `${number(total)} question${total === 1 ? "" : "s"}`,
   row: (row) => [
     element(`span.tag.subset.${row.subset}`, {}, row.subset),
@@ -37,6 +38,7 @@ export const browsing = ({ values, models, fps }, filter) => ({
 });
 
 export const quiz = ({ values, fps }, filter, onanswer) => {
+  const reveals = () => state("feedback") !== "off";
   const settings = () => ({
     subset: state("subset"),
     split: state("split") || (values.split.includes("test") ? "test" : values.split[0]),
@@ -47,19 +49,26 @@ export const quiz = ({ values, fps }, filter, onanswer) => {
       subsetChips(values.subset, filter),
       menu("split", values.split.map((split) => [split, `${split} split`]), filter, settings().split),
       menu("size", QUIZ_SIZES.map((size) => [size, `${size} questions`]), filter, settings().size),
+      menu("feedback", FEEDBACK, filter),
     ],
     list: () => get("api/quiz", settings()),
     summary: ({ rows }) => {
       const answered = rows.filter((row) => row.reply), right = answered.filter((row) => row.reply.right);
-      return `${answered.length} of ${rows.length} answered, ${right.length} right`;
+      return `${answered.length} of ${rows.length} answered${reveals() ? `, ${right.length} right` : ""}`;
     },
-    note: ({ command }) => ["Each answer is saved at once. To score them:", element("code", {}, command)],
-    row: ({ reply }) => reply && element("span.said", {}, verdict(reply.right), reply.text),
+    note: ({ command }) => [
+      "Each answer is saved at once. To score them:",
+      element("code", {}, command.split(/(?= --)/).map((part) => element("span", {}, part))),
+    ],
+    row: ({ reply }) => reply && element("span.said", {}, reveals() && verdict(reply.right), reply.text),
     start: (rows) => rows.find((row) => !row.reply) ?? rows[0],
-    fetch: (id) => get("api/quiz/question", { id }),
+    fetch: (id) => get("api/quiz/question", { id, reveal: reveals() }),
     show: ({ clip, reply }) => {
-      const answer = (prediction) => post("api/quiz/answer", { id: clip.id, prediction }).then(onanswer);
-      return reply ? revealed([clip], fps, reply) : asked(clip, fps, answer);
+      const answer = async (prediction) => {
+        await post("api/quiz/answer", { id: clip.id, prediction });
+        onanswer({ stay: reveals() });
+      };
+      return reply && reveals() ? revealed([clip], fps, reply) : asked(clip, fps, reply, answer);
     },
   };
 };

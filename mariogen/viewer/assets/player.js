@@ -93,7 +93,7 @@ export class Player {
     this.frame = Math.max(0, Math.min(frame, this.frames - 1));
     const withBoxes = this.revealed && Boolean(state("boxes"));
     for (const view of [...this.screens, ...this.timelines]) view.show(this.frame, withBoxes);
-    this.#clock.value = `${(this.frame / this.fps).toFixed(2)} s · frame ${this.frame} of ${this.frames}`;
+    this.#clock.value = `${(this.frame / this.fps).toFixed(2)} s · frame ${this.frame}`;
     this.#toggle.textContent = this.#animation ? "Pause" : "Play";
     this.#boxes.ariaPressed = withBoxes;
   }
@@ -110,9 +110,11 @@ export class Player {
       button("→", "Next frame (→)", () => this.step(1)),
       this.speed,
       this.#clock,
-      this.evidence.length && button("Evidence", "Next evidence (E)", () => this.seekNextEvidence()),
-      this.revealed && this.#boxes,
-      this.revealed && element("a.button", { href: address("clip.mp4", { id }), download: `${id}.mp4` }, "MP4"),
+      this.revealed && element("div.controls", {},
+        this.evidence.length && button("Evidence", "Next evidence (E)", () => this.seekNextEvidence()),
+        this.#boxes,
+        element("a.button", { href: address("clip.mp4", { id }), download: `${id}.mp4` }, "MP4"),
+      ),
     );
   }
 }

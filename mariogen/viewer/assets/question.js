@@ -1,17 +1,20 @@
 // One question: its clip or pair of clips, its answer, and what lies behind the answer.
 
 import { keyframesToOrder, markedOptions, optionsToChoose, orderedKeyframes } from "./answers.js";
-import { element, fill, verdict, words } from "./dom.js";
+import { byId, element, fill, verdict, words } from "./dom.js";
 import { get } from "./link.js";
 import { Player } from "./player.js";
 
 const PAIR_KINDS = { enemy: "the enemy", order: "the order of events", count: "the count" };
 
-/** A question of the quiz that awaits its answer. A storyboard's clip would give the order away. */
-export function asked(clip, fps, answer) {
-  if (clip.keyframe_count) return { nodes: [heading(clip), keyframesToOrder(clip, answer)] };
-  const player = new Player([clip], fps);
-  return { player, nodes: [heading(clip), stage(player, optionsToChoose(clip, answer))] };
+/** A question of the quiz without its answer. A storyboard's clip would give the order away. */
+export function asked(clip, fps, reply, answer) {
+  const player = clip.keyframe_count ? null : new Player([clip], fps);
+  const task = player ? "Watch, then choose." : "Click the keyframes in the order of the story.";
+  const hint = element("p.tags", {}, element("span.tag", {}, reply ? `You answered: ${reply.text}` : task));
+  const choices = (player ? optionsToChoose : keyframesToOrder)(clip, answer);
+  for (const button of choices.querySelectorAll("button")) button.disabled ||= Boolean(reply);
+  return { player, nodes: [hint, heading(clip), player ? stage(player, choices) : choices] };
 }
 
 /** A question with everything shown. `reply` is the person's, in the quiz. */
@@ -24,7 +27,8 @@ export function revealed(clips, fps, reply) {
       explanation(clip, player),
     );
   const body = clips.length > 1 ? pair(clips, player, answer) : stage(player, answer(clip));
-  const cards = element("div.cards", {}, program(clip), predictions(clip), commentary(clip, player));
+  const cards = element("div.cards", {}, program(clip));
+  player.screens[0].started.then(() => cards.append(predictions(clip), commentary(clip, player)));
   return { player, nodes: [tags(clip), heading(clip), body, cards] };
 }
 
@@ -35,7 +39,9 @@ function stage(player, beside) {
 }
 
 function pair(clips, player, answer) {
-  const title = (clip) => element("h2", {}, clip.is_twin ? "Twin" : "As played", element("b.right", {}, clip.answer));
+  const name = (clip) => (clip.is_twin ? "Twin" : "As played");
+  const title = (clip) => element("h2", {}, name(clip), element("b.right", {}, clip.answer));
+  clips.forEach((clip, index) => player.timelines[index].node.querySelector("p").prepend(name(clip)));
   const views = [...player.screens, { node: player.controls }, ...player.timelines].map((view) => view.node);
   return element("div.stage.pair", {}, clips.map(title), views, clips.map(answer));
 }
@@ -55,7 +61,8 @@ function tags(clip) {
 
 function outcome(clip, { right, text }) {
   const said = right ? "Right" : clip.keyframes ? `You said ${text}` : "Not this time";
-  return element("p.outcome", { role: "status" }, verdict(right), said, element("small", {}, "Saved. ↓ goes on."));
+  const next = element("button.play", { onclick: () => byId("next").click() }, "Next ↓");
+  return element("p.outcome", {}, verdict(right), said, next);
 }
 
 /** Each time in it, such as "2.5 s", leads to the evidence that is nearest. */
@@ -68,7 +75,7 @@ function explanation(clip, player) {
     const [nearest = 0] = frames.toSorted((a, b) => gap(a) - gap(b));
     return timed(time, rest, () => player.seek(nearest));
   };
-  return element("ul.explanation", {}, clip.explanation.split(/(?<=\.) (?=\d+\.\d s: )/).map(line));
+  return element("ul.explanation", {}, clip.explanation.split(/(?<=\.) /).map(line));
 }
 
 const timed = (time, text, onclick) => element("li", {}, element("button.time", { onclick }, time), text);

@@ -6,6 +6,7 @@ import { get, request } from "./link.js";
 
 const WIDTH = 320, HEIGHT = 240;
 const STRIP = 8, STRIPS_AHEAD = 4, STRIPS_KEPT = 24;
+const RING_FRAMES = 4; // an event's place is known only for its first frame, and the camera moves on
 
 /** Fetches the strips from the playhead on, one at a time, so that scrubbing leaves no queue. */
 class Strips {
@@ -56,6 +57,8 @@ export class Screen {
   #overlay = element("div.overlay");
   #shown = [0, false];
   #failed = false;
+  #onstart;
+  started = new Promise((resolve) => (this.#onstart = resolve));
   node = element("div.screen", {}, this.#canvas, this.#overlay);
 
   constructor({ id, frames, events = [] }) {
@@ -89,12 +92,14 @@ export class Screen {
     if (!strip) return;
     this.#canvas.getContext("2d").drawImage(strip, 0, -HEIGHT * (frame % STRIP));
     this.#canvas.dataset.frame = frame;
-    const happening = this.evidence.filter((event) => event.frame <= frame && frame < event.frame + event.trace);
+    this.#onstart();
+    const happening = this.evidence.filter((event) => event.frame <= frame && frame < event.frame + RING_FRAMES);
     fill(this.#overlay, withBoxes && [this.boxes.holding(frame)?.[frame % STRIP].map(box), happening.map(ring)]);
   }
 
   #fail(fault) {
     this.#failed = true;
+    this.#onstart();
     fill(this.node, element("p.missing", {}, fault.message));
   }
 }

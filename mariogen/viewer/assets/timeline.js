@@ -2,7 +2,7 @@
 
 import { element, fill, percent, styled, words } from "./dom.js";
 
-const LANE = 18; // pixels, as in the style sheet
+const LANE = 16; // pixels, as in the style sheet
 const ROLES = ["evidence", "reference", "cause"];
 const TICK_SECONDS = [1, 2, 5, 10, 30, 60], MOST_TICKS = 9;
 
@@ -13,12 +13,12 @@ export class Timeline {
   #playhead = element("div.playhead");
   #caption = element("span.caption");
 
-  constructor({ frames, events }, lanes, player) {
+  constructor({ frames, events, steps }, lanes, player) {
     Object.assign(this, { frames, events: events ?? [], lanes, player });
     const marks = this.events.map((event) => this.#mark(event));
-    const track = element("div.track", {}, this.#ticks(), marks, this.#links(), this.#playhead);
+    const track = element("div.track", {}, this.#ticks(), marks, steps && this.#links(), this.#playhead);
     const names = element("div.lanes", {}, lanes.map((lane) => element("span", {}, lane)));
-    this.node = element("div.timeline", {}, names, track, events && element("p", {}, this.#caption, this.#key()));
+    this.node = element("div.timeline", {}, events && element("p", {}, this.#caption, this.#key()), names, track);
     track.onpointerdown = (pointer) => {
       track.setPointerCapture(pointer.pointerId);
       player.seek(Number(pointer.target.dataset.frame ?? this.#frameUnder(pointer, track)));
@@ -58,7 +58,7 @@ export class Timeline {
 
   /** An elbow from each cause of the question's chain to its effect. */
   #links() {
-    const causes = new Map(this.events.filter(({ role }) => role === "cause").map((event) => [event.event, event]));
+    const causes = new Map(this.events.filter(({ role }) => role).map((event) => [event.event, event]));
     const effects = this.events.filter((event) => event.role && causes.has(event.cause));
     return effects.map((effect) => {
       const cause = causes.get(effect.cause), drop = this.#top(effect) - this.#top(cause);
