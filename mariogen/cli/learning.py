@@ -1,6 +1,7 @@
 """The commands that train models and ask them."""
 
 import time
+from collections.abc import Container, Iterable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +11,7 @@ from typer import Argument, Option
 from mariogen.cli.options import DEFAULT_DATA, Data, SetName
 from mariogen.errors import InputError
 
-TASKS = ("curriculum", "storyboard")
+TASKS = ("curriculum", "causal", "story", "storyboard")
 MODELS = "ours, V, Q, AP, 1-T, 2-T, ST, GC, ours-one-frame, ours-shuffled, ours-unguided, or all."
 
 
@@ -56,6 +57,9 @@ def train(
     if task.lower() == "storyboard":
         _train_storyboards(data, settings.model_dump(exclude_defaults=True), started)
         return
+    if task.lower() != "curriculum":
+        _train_choices(data, task.lower(), settings.model_dump(exclude_defaults=True))
+        return
     from mariogen.learn.runs import Run
     from mariogen.learn.study import train
     from mariogen.learn.tables import accuracy_table
@@ -72,12 +76,28 @@ def _train_storyboards(data: Path, given: dict[str, object], started: float) -> 
     from mariogen.learn.storyboards.settings import StoryboardSettings
     from mariogen.learn.storyboards.study import results_table, train_storyboards
 
-    if unused := [name for name in given if name not in StoryboardSettings.model_fields]:
-        raise InputError(f"--task storyboard takes no --{unused[0]}.")
+    _refuse_unused("storyboard", given, StoryboardSettings.model_fields)
     path = train_storyboards(data, StoryboardSettings.model_validate(given), started)
     print("On the test split: Kendall's tau of ordering, and retrieval at two cut-offs\n")
     print_table(*results_table(path))
     print(f"The run is {path}")
+
+
+def _train_choices(data: Path, task: str, given: dict[str, object]) -> None:
+    from mariogen.cli.printing import print_table
+    from mariogen.learn.settings import TaskSettings
+    from mariogen.learn.stories.study import results_table, train_choices
+
+    _refuse_unused(task, given, TaskSettings.model_fields)
+    path = train_choices(data, task, TaskSettings.model_validate(given))
+    print("Test accuracy in percent, choosing among the options\n")
+    print_table(*results_table(path))
+    print(f"The run is {path}")
+
+
+def _refuse_unused(task: str, given: Iterable[str], used: Container[str]) -> None:
+    if unused := [name for name in given if name not in used]:
+        raise InputError(f"--task {task} takes no --{unused[0]}.")
 
 
 def ask(

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from mariogen.qa.columns import codes_of
 from mariogen.qa.guessers import Guessers, careless_readers
 from mariogen.qa.intervals import Estimate, Resampler
+from mariogen.qa.listener import listener_scores
 from mariogen.qa.log import Log
 from mariogen.qa.rerun import rerun
 from mariogen.records import Array
@@ -62,6 +63,8 @@ def audit_subset(log: Log | None, subset: str, questions: pa.Table) -> list[Find
     test = questions.filter(guessers.test)
     blind = guessers.all()
     careless = careless_readers(rerun(log, test)) if log and test["bare_question"].null_count == 0 else {}
+    if log and subset == "STORY":
+        careless["commentary alone"] = listener_scores(log, test)
     chance = 1 / np.asarray(pc.list_value_length(test["options"]))
     episodes = np.asarray(test["episode"])
     if subset == "PAIRS":

@@ -1,0 +1,1 @@
+"""Models that choose among five options: ours on CAUSAL, and DramaQA's on STORY."""
