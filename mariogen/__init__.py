@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mariogen.errors import InputError
@@ -32,25 +33,29 @@ def score(reply: str, item: "Question | Mapping[str, Any]", names: Mapping[str, 
 
 
 def stream(
-    seed: int = 0,
-    subset: str = "NT,ET,HT",
+    seed: int | None = None,
+    subset: str | None = None,
     split: str = "train",
     *,
     frames: int | None = None,
     half: bool = False,
     worker: int = 0,
     workers: int = 1,
+    config: str | PathLike[str] | None = None,
     play: dict[str, Any] | None = None,
     **settings: Any,
 ) -> "Stream":
     """Endless pairs of a fresh question and its frames: so many evenly spaced ones, or all.
 
-    `play` takes the settings of `simulate`, and the other keywords those of `build-qa`.
+    `play` takes the settings of `simulate`, and the other keywords those of `build-qa`. They win over
+    those of `config`, a settings file. The seed is 0 and the subsets are NT, ET and HT unless one says.
     """
-    from mariogen.pipeline.recipe import PlaySettings
+    from mariogen.pipeline.config import Config
     from mariogen.pipeline.stream import Stream
-    from mariogen.qa.settings import BuildSettings
 
-    subsets = tuple(name.strip().upper() for name in subset.split(","))
-    recipe = PlaySettings(seed=seed, **play or {}), BuildSettings(seed=seed, **settings)
-    return Stream(*recipe, subsets, split, frames, half, worker, workers)
+    file = Config(None if config is None else Path(config))
+    subsets = tuple(name.strip().upper() for name in (file.subsets if subset is None else subset.split(",")))
+    recipe = file.recipe(seed=seed, **play or {})
+    return Stream(
+        recipe, file.build_settings(seed=seed, **settings), subsets, split, frames, half, worker, workers
+    )

@@ -1,18 +1,37 @@
 """The commands that make data."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from mariogen.cli.options import DEFAULT_DATA, Data, Scheduler, SetName, names_in
+from mariogen.errors import InputError
 
-Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
+Seed = Annotated[int | None, Option(metavar="N", help="The same seed gives the same result. [default: 0]")]
+ConfigFile = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Settings, as `mariogen init` writes them. Options win over them."),
+]
+
+
+def init(folder: Annotated[Path, Argument(metavar="DIR", help="Where to write them.")]) -> None:
+    """Write a settings file, the templates and the lexicons, to edit."""
+    from mariogen.pipeline.config import SETTINGS_FILE, write_starter
+
+    written = write_starter(folder)
+    print(f"Wrote {sum(written.values())} files in {folder}.")
+    if kept := [name for name in written if not written[name]]:
+        print(f"Left as they were: {', '.join(kept)}.")
+    print(f"To use them, pass --config {shlex.quote(str(folder / SETTINGS_FILE))} to simulate and build-qa.")
 
 
 def simulate(
-    hours: Annotated[float, Option(metavar="H", help="Hours of play that the folder should hold.")],
-    seed: Seed = 0,
+    hours: Annotated[
+        float | None, Option(metavar="H", help="Hours of play that the folder should hold.")
+    ] = None,
+    seed: Seed = None,
     workers: Annotated[int | None, Option(min=1, metavar="N", help="Threads. [default: one a core]")] = None,
     levels: Annotated[
         list[Path] | None,
@@ -26,52 +45,69 @@ def simulate(
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace the folder's play and questions.")
     ] = False,
+    config: ConfigFile = None,
     scheduler: Scheduler = None,
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Record gameplay, or go on with a recording."""
-    from mariogen.pipeline.recipe import PlaySettings, Recipe, read_levels
+    from mariogen.pipeline.config import Config
+    from mariogen.pipeline.recipe import Recipe
     from mariogen.pipeline.simulate import simulate
+    from mariogen.store.folder import Folder
+    from mariogen.store.manifest import MANIFEST
     from mariogen.vocabulary import FPS
 
-    given = {
-        "seed": seed,
-        "players": None if players is None else names_in(players),
-        "difficulty": difficulty,
-    }
-    settings = PlaySettings.model_validate(
-        {name: value for name, value in given.items() if value is not None}
-    )
-    manifest = simulate(
-        data, hours, Recipe(settings, read_levels(levels or [])), workers, overwrite, scheduler
-    ).manifest
+    file = Config(config)
+    if (hours := file.hours if hours is None else hours) is None:
+        raise InputError("Say how much to play, as in --hours 1.")
+    unsaid = all(option is None for option in (config, seed, levels, players, difficulty))
+    if unsaid and not overwrite and (data / MANIFEST).exists():
+        recipe = Recipe.of(Folder(data))
+    else:
+        recipe = file.recipe(levels, seed=seed, players=_names(players), difficulty=difficulty)
+    manifest = simulate(data, hours, recipe, workers, overwrite, scheduler).manifest
     print(
         f"{data} holds {manifest.frames / FPS / 3600:.2f} hours of play: "
         f"{manifest.episodes:,} episodes, {manifest.frames:,} frames."
     )
+    if manifest.recorded_episodes:
+        print(f"Beside them are {manifest.recorded_episodes:,} played or imported episodes.")
 
 
 def build_qa(
     subset: Annotated[
-        str, Option(metavar="NAMES", help="NT, ET, HT, PAIRS, CAUSAL, YESNO, STORY, STORYBOARD.")
-    ] = "NT,ET,HT",
-    seed: Seed = 0,
+        str | None,
+        Option(
+            metavar="NAMES",
+            help="NT, ET, HT, PAIRS, CAUSAL, YESNO, STORY, STORYBOARD, or your own. [default: NT,ET,HT]",
+        ),
+    ] = None,
+    seed: Seed = None,
     size: Annotated[
         int | None, Option(metavar="N", help="Questions in each subset. [default: the paper's, per hour]")
     ] = None,
     templates: Annotated[
         Path | None, Option(metavar="DIR", help="Templates and lexicons to use in place of bundled ones.")
     ] = None,
-    lexicon: Annotated[str, Option(metavar="NAME", help="What things are called: mario or plain.")] = "mario",
-    balance: Annotated[str, Option(metavar="METHOD", help="blocks, or the paper's weaker cap.")] = "blocks",
-    fps: Annotated[float, Option(metavar="N", help="Keep what can be answered at this frame rate.")] = 24,
+    lexicon: Annotated[
+        str | None, Option(metavar="NAME", help="What things are called, such as plain. [default: mario]")
+    ] = None,
+    balance: Annotated[
+        str | None, Option(metavar="METHOD", help="blocks, or the paper's weaker cap. [default: blocks]")
+    ] = None,
+    fps: Annotated[
+        float | None, Option(metavar="N", help="Keep what can be answered at this frame rate. [default: 24]")
+    ] = None,
     hold_out_kills: Annotated[
-        str, Option(metavar="ENEMY:MEANS,…", help="Kills that only test clips show.", show_default=False)
-    ] = "",
+        str | None, Option(metavar="ENEMY:MEANS,…", help="Kills that only test clips show.")
+    ] = None,
     hold_out_wordings: Annotated[
-        float, Option(metavar="SHARE", help="The share of wordings kept for test.")
-    ] = 0,
-    hold_out_skin: Annotated[str, Option(metavar="SKIN", help="The colour skin of test clips.")] = "default",
+        float | None, Option(metavar="SHARE", help="The share of wordings kept for test.")
+    ] = None,
+    hold_out_skin: Annotated[
+        str | None, Option(metavar="SKIN", help="The colour skin of test clips.")
+    ] = None,
+    config: ConfigFile = None,
     set_name: SetName = "default",
     scheduler: Scheduler = None,
     data: Data = DEFAULT_DATA,
@@ -79,20 +115,16 @@ def build_qa(
     """Write question sets from the recorded play."""
     from mariogen.cli.printing import print_built
     from mariogen.pipeline.build import build
-    from mariogen.qa.settings import BuildSettings, HoldOuts
-    from mariogen.qa.templates import read_overrides
+    from mariogen.pipeline.config import Config
 
-    settings = BuildSettings.model_validate(
-        {
-            "seed": seed,
-            "size": size,
-            "balance": balance,
-            "fps": fps,
-            "lexicon": lexicon,
-            "templates": read_overrides(templates) if templates else {},
-            "hold_outs": HoldOuts(
-                kills=names_in(hold_out_kills), wordings=hold_out_wordings, skin=hold_out_skin.lower()
-            ),
-        }
+    file = Config(config)
+    held_out = {"kills": _names(hold_out_kills), "wordings": hold_out_wordings, "skin": hold_out_skin}
+    settings = file.build_settings(
+        templates, held_out, seed=seed, size=size, balance=balance, fps=fps, lexicon=lexicon
     )
-    print_built(build(data, names_in(subset), settings, set_name, scheduler))
+    subsets = file.subsets if subset is None else names_in(subset)
+    print_built(build(data, subsets, settings, set_name, scheduler))
+
+
+def _names(text: str | None) -> tuple[str, ...] | None:
+    return None if text is None else names_in(text)

@@ -8,9 +8,10 @@ from mariogen.errors import InputError
 from mariogen.game.hero import DEATH_FRAMES
 from mariogen.game.level import Level
 from mariogen.game.player import NOBODY, choose_keys, gives_up, new_player
+from mariogen.game.rates import USUAL, Rates
 from mariogen.game.recorder import Tape, blank_tape, cut, record
 from mariogen.game.rules import act, close_frame, is_over, open_frame, outcome
-from mariogen.game.styles import PLAYERS
+from mariogen.game.styles import PLAYERS, style_of
 from mariogen.game.world import new_world
 from mariogen.records import Array, Recording
 from mariogen.vocabulary import FPS, Form, Outcome, Stage
@@ -18,11 +19,16 @@ from mariogen.vocabulary import FPS, Form, Outcome, Stage
 SPARE_FRAMES, FRAMES_PER_COLUMN = 20 * FPS, 12  # the time allowed: twice what play takes
 
 
-def play(level: Level, player: str, seed: int) -> Recording:
+def time_allowed(level: Level) -> int:
+    return SPARE_FRAMES + FRAMES_PER_COLUMN * level.columns
+
+
+def play(level: Level, player: str, seed: int, rates: Rates = USUAL) -> Recording:
     if player not in PLAYERS:
         raise InputError(f"There is no player {player!r}; choose from {', '.join(PLAYERS)}.")
-    keys = np.zeros(SPARE_FRAMES + FRAMES_PER_COLUMN * level.columns, np.uint8)
-    return advance(new_world(level, seed), new_player(player, seed), keys, level.stage, level.tiles)
+    keys = np.zeros(time_allowed(level), np.uint8)
+    players = new_player(style_of(player, rates), seed)
+    return advance(new_world(level, seed), players, keys, level.stage, level.tiles)
 
 
 def replay(level: Level, seed: int, keys: ArrayLike, form: Form = Form.NONE) -> Recording:
@@ -33,11 +39,11 @@ def replay(level: Level, seed: int, keys: ArrayLike, form: Form = Form.NONE) -> 
 def advance(worlds: Array, players: Array, keys: Array, stage: Stage, tiles: Array) -> Recording:
     """Play the world on, in place. A player, if there is one, overrides the keys."""
     tape = blank_tape(len(keys))
-    return cut(tape, stage, tiles, Outcome(_run(worlds, players, keys, *tape)))
+    return cut(tape, stage, tiles, Outcome(run_frames(worlds, players, keys, *tape)))
 
 
 @entry_point
-def _run(
+def run_frames(
     worlds: Array,
     players: Array,
     script: Array,

@@ -1,11 +1,14 @@
 """Endless levels: a run of pieces, each a short recipe, drawn by a seed."""
 
+import math
+
 import numpy as np
 
 from mariogen.compiling import compiled, entry_point
 from mariogen.errors import InputError
 from mariogen.game.dice import LEVEL_STREAM, chance, noise, roll
 from mariogen.game.level import Level
+from mariogen.game.rates import MAX_RATE, USUAL, Rates
 from mariogen.game.site import (
     ANY_ENEMY,
     KOOPAS,
@@ -14,6 +17,7 @@ from mariogen.game.site import (
     Site,
     add_creature,
     add_enemy,
+    at_rate,
     decorate,
     fill,
     hang_blocks,
@@ -22,7 +26,7 @@ from mariogen.game.site import (
     scatter_coins,
 )
 from mariogen.records import TILE, Array, Look, Tile
-from mariogen.vocabulary import Stage
+from mariogen.vocabulary import ENEMIES, Stage
 
 DEFAULT_DIFFICULTY = 0.5
 
@@ -46,15 +50,24 @@ _SHARES = {
     PIT: 2,
     SLOPE: 2,
 }
-_DECK = np.repeat(list(_SHARES), list(_SHARES.values()))
+# The enemies and events whose rates make a piece more or less common.
+_BRINGS = {
+    MEADOW: ("appear",),
+    ALLEY: ("appear", "kill", "kick", "hold", "throw"),
+    GALLERY: ("hit", "break", "eat"),
+    PIPES: ("plant",),
+    CANNONS: ("appear", "bullet"),
+}
 
 
-def generate_level(seed: int, difficulty: float = DEFAULT_DIFFICULTY) -> Level:
+def generate_level(seed: int, difficulty: float = DEFAULT_DIFFICULTY, rates: Rates = USUAL) -> Level:
     """Difficulty, from 0 to 1, brings more enemies and wider pits."""
     if not 0 <= difficulty <= 1:
         raise InputError(f"The difficulty must be from 0 to 1, not {difficulty}.")
     sites = np.zeros(1, SITE)
-    stage, columns, count = _build(sites, seed, round(100 * difficulty))
+    for enemy in ENEMIES:
+        sites["rates"][0, enemy] = round(100 * rates.get(enemy.token, 1) * min(rates.get("appear", 1), 1))
+    stage, columns, count = _build(sites, _deck(rates), seed, round(100 * difficulty))
     creatures = sites["creatures"][0, :count]
     return Level(
         name="generated",
@@ -66,8 +79,15 @@ def generate_level(seed: int, difficulty: float = DEFAULT_DIFFICULTY) -> Level:
     )
 
 
+def _deck(rates: Rates) -> Array:
+    """Each piece, as many times as it is common."""
+    factors = (math.prod(rates.get(name, 1) for name in _BRINGS.get(piece, ())) for piece in _SHARES)
+    cards = np.array(list(_SHARES.values())) * np.minimum(list(factors), MAX_RATE)
+    return np.repeat(list(_SHARES), np.round(100 * cards).astype(int))
+
+
 @entry_point
-def _build(sites: Array, seed: int, difficulty: int) -> tuple[int, int, int]:
+def _build(sites: Array, deck: Array, seed: int, difficulty: int) -> tuple[int, int, int]:
     site = sites[0]
     site.dice.seed = noise(seed, LEVEL_STREAM)
     site.difficulty = difficulty
@@ -77,7 +97,7 @@ def _build(sites: Array, seed: int, difficulty: int) -> tuple[int, int, int]:
     decorate(site, lay_ground(site, 14) + 6, 8, site.floor)
     last = LULL
     while site.column < length:
-        piece = _DECK[roll(site.dice, 0, len(_DECK) - 1)]
+        piece = deck[roll(site.dice, 0, len(deck) - 1)]
         if piece != last:
             _add_piece(site, piece)
         last = piece
@@ -214,7 +234,7 @@ def _pipe(site: Site, height: int, planted: bool) -> None:
     left, top = lay_ground(site, 2), site.floor - height
     fill(site, left, 1, top, max(height, 1), Tile.PIPE_LEFT)
     fill(site, left + 1, 1, top, max(height, 1), Tile.PIPE_RIGHT)
-    if planted:
+    if planted and at_rate(site, site.rates[Look.PLANT.value]):
         add_creature(site, Look.PLANT, (left + 1) * TILE, top)
 
 

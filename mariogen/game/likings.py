@@ -20,7 +20,7 @@ def worth_of_events(style: Style, dream: World, time: int, avoidable: bool) -> i
     total = 0
     for index in range(dream.event_count):
         event = dream.events[index]
-        worth = _worth(style, event.action, event.target, event.means)
+        worth = _worth(style, event.action, event.target, event.means) + style.extra[event.action]
         if not dream.hero.grounded and (event.action == Action.KICK or event.action == Action.HOLD):
             worth //= 3  # from the ground he can aim
         total += worth // 4 if avoidable and worth < 0 else worth

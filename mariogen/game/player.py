@@ -13,7 +13,7 @@ from mariogen.game.likings import worth_of_events, worth_of_position
 from mariogen.game.moves import Move, go_on, improvise, keys_of
 from mariogen.game.rules import act
 from mariogen.game.species import CELL
-from mariogen.game.styles import STYLES, Style
+from mariogen.game.styles import Style
 from mariogen.game.world import Body, Role, World
 from mariogen.records import ROWS, Array
 from mariogen.vocabulary import FPS
@@ -43,10 +43,10 @@ PLAYER = layout(Player)
 NOBODY = np.zeros(0, PLAYER)
 
 
-def new_player(name: str, seed: int) -> Array:
+def new_player(style: Style, seed: int) -> Array:
     """An array of one player."""
     players = np.zeros(1, PLAYER)
-    players["style"] = tuple(STYLES[name])
+    players["style"] = tuple(style)
     players["dice"]["seed"] = seed
     return players
 

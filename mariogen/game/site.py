@@ -9,7 +9,7 @@ from mariogen.game.dice import Dice, chance, roll
 from mariogen.game.layout import layout
 from mariogen.game.level import CREATURE, TILE_TYPE, Creature
 from mariogen.game.species import ROAMERS, SPECIES
-from mariogen.records import ROWS, TILE, Array, Tile
+from mariogen.records import ROWS, TILE, Array, Look, Tile
 
 SITE_COLUMNS = 288  # room for the longest level and one piece more
 
@@ -21,6 +21,7 @@ SHELL_LESS = ANY_ENEMY[SPECIES["shell"][ANY_ENEMY] == 0]
 class Site:
     dice: Dice
     difficulty: int  # in percent
+    rates: Annotated[Array, int, Look.BULLET + 1]  # of each enemy, in percent
     column: int  # the first that is not yet built
     floor: int  # the top row of the ground
     last_look: int
@@ -58,11 +59,31 @@ def add_creature(site: Site, look: int, x: int, floor: int) -> None:
 
 @compiled
 def add_enemy(site: Site, column: int, floor: int, looks: Array) -> None:
-    """One of these, but not the same as its neighbour."""
-    look = site.last_look
-    while look == site.last_look:
+    """One of these, by their rates. Where they are rarer than usual, the spot may stay empty."""
+    total = heaviest = 0
+    for look in looks:
+        total += site.rates[look]
+        heaviest = max(heaviest, _weight(site, look))
+    if not at_rate(site, total // len(looks)):
+        return
+    look = site.last_look  # if no other is allowed
+    while heaviest:
         look = looks[roll(site.dice, 0, len(looks) - 1)]
+        if at_rate(site, 100 * _weight(site, look) // heaviest):
+            break
     add_creature(site, look, column * TILE + TILE // 2, floor)
+
+
+@compiled
+def _weight(site: Site, look: int) -> int:
+    """Only an enemy that is commoner than usual stands beside its like."""
+    return max(int(site.rates[look]) - (100 if look == site.last_look else 0), 0)
+
+
+@compiled
+def at_rate(site: Site, percent: int) -> bool:
+    """What is certain takes no roll, so that the usual rates leave the dice alone."""
+    return percent >= 100 or (percent > 0 and chance(site.dice, percent))
 
 
 @compiled

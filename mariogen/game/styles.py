@@ -1,6 +1,10 @@
 """The automatic players differ only in what they like and how well they attend. A new one is a row here."""
 
-from typing import NamedTuple
+import math
+from typing import Annotated, NamedTuple
+
+from mariogen.game.rates import Rates
+from mariogen.vocabulary import Action
 
 
 class Style(NamedTuple):
@@ -18,6 +22,7 @@ class Style(NamedTuple):
     block: int
     coin: int
     power_up: int
+    extra: Annotated[tuple[int, ...], int, len(Action)] = (0,) * len(Action)  # for each event, by action
 
 
 # fmt: off
@@ -32,3 +37,29 @@ STYLES = {
 # fmt: on
 
 PLAYERS = tuple(STYLES)
+
+# The points that each doubling of its rate adds to an event.
+_POINTS = {
+    Action.KILL: 80,
+    Action.DIE: 600,
+    Action.HURT: 180,
+    Action.JUMP: 24,
+    Action.HIT: 90,
+    Action.BREAK: 120,
+    Action.SHOOT: 40,
+    Action.THROW: 120,
+    Action.KICK: 250,
+    Action.HOLD: 300,
+    Action.EAT: 70,
+}
+_RAREST = 1 / 16  # he never dislikes anything more than death
+
+
+def style_of(player: str, rates: Rates) -> Style:
+    """He likes an event more as its rate rises, and to come to more harm he attends less."""
+    style = STYLES[player]
+    doublings = {action: math.log2(max(rates.get(action.token, 1), _RAREST)) for action in Action}
+    return style._replace(
+        lapses=min(round(style.lapses * rates.get("hurt", 1) * rates.get("die", 1)), 80),
+        extra=tuple(round(_POINTS.get(action, 0) * doublings[action]) for action in Action),
+    )

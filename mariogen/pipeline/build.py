@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 from pydantic import TypeAdapter, ValidationError
 
 from mariogen.dataset import Dataset
@@ -14,22 +16,31 @@ from mariogen.pipeline.logs import shared_log
 from mariogen.pipeline.pairs import PairBuilder, twin_files
 from mariogen.pipeline.workers import pool
 from mariogen.progress import say, working
-from mariogen.qa.plans import PLANS
+from mariogen.qa.log import Log
+from mariogen.qa.question import SCHEMA
 from mariogen.qa.settings import QUESTIONS_PER_HOUR, BuildSettings
 from mariogen.qa.storyboards import StoryboardBuilder
 from mariogen.qa.subsets import draft_subset
 from mariogen.qa.table import question_table
 from mariogen.qa.wording import Wording
 from mariogen.render import SKINS
-from mariogen.store.folder import Folder, locked
+from mariogen.store.folder import Folder, encode, locked
 from mariogen.store.manifest import DEFAULT_SET, Name, questions_file
+from mariogen.store.tables import IMPORTED_RULES
 
 
 class Built(NamedTuple):
     subset: str
     wanted: int
-    table: pa.Table
+    file: bytes  # as Parquet, it takes a tenth of the memory
     rejected: Counter[str]
+
+    @property
+    def table(self) -> pa.Table:
+        return self.columns(*SCHEMA.names)
+
+    def columns(self, *names: str) -> pa.Table:
+        return pq.ParquetFile(pa.BufferReader(self.file)).read(list(names))
 
 
 def build(
@@ -47,32 +58,43 @@ def build(
         data = Dataset(path, set_name)
         folder, log = data.folder, shared_log(data)
         _check_hold_outs(folder, set_name, names, settings)
-        results, tables = list[Built](), dict[str, pa.Table]()
+        _warn_of_missing_causes(log.episodes, names)
+        results, tables = list[Built](), dict[str, pa.Table | bytes]()
         with working("Building questions", len(names)) as advance:
             for name in names:
-                if name == "PAIRS":
-                    builder = PairBuilder(data, log, settings)
-                    (table, twins), rejected = builder.build(wording), builder.rejected
-                    tables |= twins
-                elif name == "STORYBOARD":
-                    boards = StoryboardBuilder(log, settings)
-                    table, rejected = boards.build(wording), boards.rejected
-                else:
-                    draft = draft_subset(log, name, PLANS[name], settings, executor)
-                    table, rejected = question_table(draft, wording, settings), draft.rejected
-                if not len(table):
-                    raise InputError(_why_empty(name, log.hours, rejected))
-                # In the order of their hashed ids, no row says anything about its neighbours.
-                table = table.sort_by("pair" if name == "PAIRS" else "id")
-                results.append(Built(name, settings.size_of(name, log.hours), table, rejected))
+                result, twins = _build_subset(name, data, log, wording, settings, executor)
+                results.append(result)
+                tables |= twins
                 advance(1)
         built = folder.manifest.sets.setdefault(set_name, {})
         for result in results:
-            tables[questions_file(set_name, result.subset)] = result.table
+            tables[questions_file(set_name, result.subset)] = result.file
             built[result.subset] = settings.model_dump(mode="json")
-        folder.manifest.sets[set_name] = {name: built[name] for name in QUESTIONS_PER_HOUR if name in built}
+        order = [*QUESTIONS_PER_HOUR, *sorted(built)]
+        folder.manifest.sets[set_name] = {name: built[name] for name in order if name in built}
         folder.write(tables, replaces=twin_files(folder, set_name) if "PAIRS" in names else ())
     return results
+
+
+def _build_subset(
+    name: str, data: Dataset, log: Log, wording: Wording, settings: BuildSettings, executor: Executor
+) -> tuple[Built, dict[str, pa.Table]]:
+    """The subset and, by file name, the tables of its twins."""
+    twins: dict[str, pa.Table] = {}
+    if name == "PAIRS":
+        builder = PairBuilder(data, log, settings)
+        (table, twins), rejected = builder.build(wording), builder.rejected
+    elif name == "STORYBOARD":
+        boards = StoryboardBuilder(log, settings)
+        table, rejected = boards.build(wording), boards.rejected
+    else:
+        draft = draft_subset(log, name, settings.plan(name), settings, executor)
+        table, rejected = question_table(draft, wording, settings), draft.rejected
+    if not len(table):
+        raise InputError(_why_empty(name, log.hours, rejected))
+    # In the order of their hashed ids, no row says anything about its neighbours.
+    table = table.sort_by("pair" if name == "PAIRS" else "id")
+    return Built(name, settings.size_of(name, log.hours), encode(table), rejected), twins
 
 
 def build_missing(path: Path, subsets: Iterable[str], set_name: str = DEFAULT_SET) -> None:
@@ -89,9 +111,12 @@ def build_missing(path: Path, subsets: Iterable[str], set_name: str = DEFAULT_SE
 
 def _check_names(subsets: Iterable[str], set_name: str, settings: BuildSettings) -> list[str]:
     names = list(dict.fromkeys(name.upper() for name in subsets))
+    known = [*QUESTIONS_PER_HOUR, *settings.new_subsets]
     for name in names or [""]:
-        if name not in QUESTIONS_PER_HOUR:
-            raise InputError(f"Unknown subset {name!r}. Choose from {', '.join(QUESTIONS_PER_HOUR)}.")
+        if name not in known:
+            raise InputError(
+                f"Unknown subset {name!r}. Choose from {', '.join(known)}, or define it in a --config file."
+            )
     if settings.hold_outs.skin not in SKINS:
         raise InputError(f"Unknown skin {settings.hold_outs.skin!r}. Choose from {', '.join(SKINS)}.")
     try:
@@ -109,6 +134,15 @@ def _check_hold_outs(folder: Folder, set_name: str, names: list[str], settings: 
                 f"{other} in this set has other hold-outs, and the two would leak into each other. "
                 "Add it to --subset, or choose another --set."
             )
+
+
+def _warn_of_missing_causes(episodes: pa.Table, names: list[str]) -> None:
+    imported = episodes["rules"].to_pylist().count(IMPORTED_RULES)
+    if imported and (asking := [name for name in names if name in ("CAUSAL", "STORY")]):
+        say(
+            f"Imported logs name no causes, so {' and '.join(asking)} can't ask why or how "
+            f"of {imported:,} of the {len(episodes):,} episodes."
+        )
 
 
 def _why_empty(name: str, hours: float, rejected: Counter[str]) -> str:

@@ -12,10 +12,12 @@ import pyarrow.compute as pc
 
 from mariogen import game
 from mariogen.dataset import Dataset
+from mariogen.errors import InputError
 from mariogen.pipeline.logs import log_of
 from mariogen.pipeline.recipe import Recipe
+from mariogen.pipeline.recorded import played_level
 from mariogen.pipeline.twins import LEAD_OUT, Fork, try_forks
-from mariogen.progress import working
+from mariogen.progress import say, working
 from mariogen.qa.balance import Selection, draw_options
 from mariogen.qa.candidates import CANDIDATE
 from mariogen.qa.clips import LEAD_IN, make_clips, sample_clips
@@ -24,13 +26,13 @@ from mariogen.qa.hold_outs import is_usable
 from mariogen.qa.judge import verdicts_on
 from mariogen.qa.log import Log
 from mariogen.qa.pairs import PAIRED, PairKind, choose_pairs, differing_questions
-from mariogen.qa.settings import CLIP_LENGTHS, BuildSettings
+from mariogen.qa.settings import BuildSettings
 from mariogen.qa.subsets import Draft, random_stream
 from mariogen.qa.table import digests, question_table
 from mariogen.qa.wording import Wording
 from mariogen.records import EVENT, Array
 from mariogen.store.folder import Folder
-from mariogen.store.manifest import DEFAULT_SET
+from mariogen.store.manifest import DEFAULT_SET, FIRST_RECORDED
 from mariogen.store.tables import Episode, shard_tables
 
 STRIDE = 20  # frames of play for each clip that is forked
@@ -43,6 +45,7 @@ class PairBuilder:
     def __init__(self, data: Dataset, log: Log, settings: BuildSettings) -> None:
         self.data, self.log, self.settings = data, log, settings
         self.recipe = Recipe.of(data.folder)
+        self.forkable = _forkable(log)
         self.parents = log.episodes.to_pylist()
         self.rejected = Counter[str]()
 
@@ -66,8 +69,10 @@ class PairBuilder:
     def _search(self) -> tuple[list[Fork], Array]:
         """Forks, and candidates whose `clip` is an index into them."""
         log = self.log
-        clips = sample_clips(log, CLIP_LENGTHS, STRIDE, random_stream(self.settings, "PAIRS clips"))
+        lengths = self.settings.lengths_of("PAIRS")
+        clips = sample_clips(log, lengths, STRIDE, random_stream(self.settings, "PAIRS clips"))
         inside = (clips["begin"] >= LEAD_IN) & (clips["end"] + LEAD_OUT <= log.frames[clips["episode"]])
+        inside &= self.forkable[clips["episode"]]
         clips = clips[inside & is_usable(log, clips, self.settings.hold_outs)]
         bounds = np.searchsorted(clips["episode"], range(len(self.parents) + 1))
         random = Random(int(random_stream(self.settings, "PAIRS changes").integers(1 << 62)))
@@ -79,6 +84,7 @@ class PairBuilder:
                 twins = [
                     twin
                     for row in rows
+                    if self.forkable[row]
                     for twin in try_forks(*self._forker(row), clips[bounds[row] : bounds[row + 1]], random)
                 ]
                 if twins:
@@ -91,7 +97,11 @@ class PairBuilder:
     def _forker(self, row: int) -> tuple[game.Forker, Array]:
         number, seed = self.parents[row]["episode"], self.parents[row]["seed"]
         events, scenes, _ = self.data.recording(number)
-        return game.Forker(self.recipe.level(number, seed), seed, scenes.frames["keys"]), events
+        played = number >= FIRST_RECORDED
+        level = (
+            played_level(self.data.folder, self.parents[row]) if played else self.recipe.level(number, seed)
+        )
+        return game.Forker(level, seed, scenes.frames["keys"]), events
 
     def _candidates(self, twins: list[tuple[Fork, Array]]) -> Array:
         rows, begins, ends, kinds = np.array([fork[:4] for fork, _ in twins]).T
@@ -165,6 +175,17 @@ class PairBuilder:
             "pair_kind": pc.take([kind.name.lower() for kind in PairKind], kinds[pair]),
         }
         return with_columns(table, columns)
+
+
+def _forkable(log: Log) -> Array:
+    """For each episode, whether these rules can play it again."""
+    ours = np.asarray(log.episodes["rules"]) == game.RULES
+    why = "PAIRS plays episodes again with a change, which takes the game that made them"
+    if not ours.any():
+        raise InputError(f"{why}, and these are imported or from another version. Simulate or play some.")
+    if not ours.all():
+        say(f"{why}, so it leaves out {np.sum(~ours):,} that are imported or from another version.")
+    return np.asarray(ours)
 
 
 def twin_files(folder: Folder, set_name: str) -> list[str]:

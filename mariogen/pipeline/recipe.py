@@ -8,21 +8,26 @@ from functools import cached_property
 from importlib.resources import files
 from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from mariogen import game
-from mariogen.errors import InputError, read_text
+from mariogen.errors import InputError
+from mariogen.game.rates import MAX_RATE
+from mariogen.progress import say
+from mariogen.qa.definitions import one_of
 from mariogen.store.folder import Folder
 from mariogen.store.tables import Episode
+from mariogen.vocabulary import ENEMIES, Action
 
 LEVELS_FILE = "levels.parquet"
-MAX_LEVEL_BYTES = 100_000
 SPLIT_CYCLE = ("train", "test", "train", "validation", "train")
 LEVELS_FOR_SEPARATE_SPLITS = 10
+
+Rate = Annotated[float, Field(ge=0, le=MAX_RATE)]
 
 
 class PlaySettings(BaseModel):
@@ -31,6 +36,17 @@ class PlaySettings(BaseModel):
     seed: int = Field(0, ge=0)
     players: tuple[str, ...] = game.PLAYERS
     difficulty: float = Field(game.DEFAULT_DIFFICULTY, ge=0, le=1)
+    enemies: dict[Annotated[str, one_of((enemy.token for enemy in ENEMIES), "enemy")], Rate] | None = None
+    events: dict[Annotated[str, one_of(Action.tokens(), "event")], Rate] | None = None
+
+    @property
+    def rates(self) -> dict[str, float]:
+        return (self.enemies or {}) | (self.events or {})
+
+    @field_validator("enemies", "events")
+    @classmethod
+    def _keep_the_unusual(cls, rates: dict[str, float] | None) -> dict[str, float] | None:
+        return {name: rate for name, rate in sorted((rates or {}).items()) if rate != 1} or None
 
     @field_validator("players")
     @classmethod
@@ -51,13 +67,15 @@ class Recipe:
     def of(cls, folder: Folder) -> Self:
         """The recipe of a folder, whose play these rules can make again."""
         saved = folder.manifest.settings
+        if not saved:  # nothing is simulated yet
+            return cls(PlaySettings(), {})
         if saved["rules"] != game.RULES:
             raise InputError(
                 f"{folder.path} was played by version {saved['rules']} of the game, and this is version "
                 f"{game.RULES}, so its play can't be forked or made again."
             )
         levels = folder.read(LEVELS_FILE).to_pydict() if saved["levels"] else {"level": [], "text": []}
-        settings = PlaySettings(**{name: saved[name] for name in PlaySettings.model_fields})
+        settings = PlaySettings(**{name: saved[name] for name in PlaySettings.model_fields if name in saved})
         return cls(settings, dict(zip(levels["level"], levels["text"], strict=True)))
 
     def summary(self) -> dict[str, object]:
@@ -74,9 +92,13 @@ class Recipe:
     def splits_share_levels(self) -> bool:
         return 0 < len(self.level_texts) < LEVELS_FOR_SEPARATE_SPLITS
 
+    def warn_of_shared_scenery(self) -> None:
+        if self.splits_share_levels:
+            say("With so few levels, every split plays all of them, so the splits share scenery.")
+
     def level(self, number: int, seed: int) -> game.Level:
         if not self.level_texts:
-            return game.generate_level(seed, self.settings.difficulty)
+            return game.generate_level(seed, self.settings.difficulty, self.settings.rates)
         return self._levels[number % len(self._levels)]
 
     def split(self, number: int) -> str:
@@ -98,7 +120,7 @@ class Recipe:
             raise InputError(f"A worker has version {game.RULES} of the game, and not version {self.rules}.")
         seed, turn = self.draw(number)
         level, player = self.level(number, seed), self.settings.players[turn % len(self.settings.players)]
-        recording = game.play(level, player, seed)
+        recording = game.play(level, player, seed, self.settings.rates)
         return Episode(number, seed, game.RULES, level.name, player, self.split(number), recording)
 
     @cached_property
@@ -110,12 +132,10 @@ def read_levels(paths: Iterable[Path]) -> dict[str, str]:
     """The text of each distinct level in some files and folders, by name."""
     texts: dict[str, str] = {}
     for path in chain.from_iterable(map(_level_files, paths)):
-        game.read_level(path)
-        rows = (row.rstrip() for row in read_text(path, MAX_LEVEL_BYTES).splitlines())
         name = path.stem
         while name in texts:  # level collections reuse names from folder to folder
             name += "+"
-        texts[name] = "\n".join(filter(None, rows))
+        texts[name] = game.read_level_text(path)
     # A level that is given twice could land in two splits.
     names = {text: name for name, text in reversed(texts.items())}
     return {name: text for name, text in texts.items() if names[text] == name}

@@ -10,7 +10,7 @@ import pyarrow as pa
 from mariogen import render
 from mariogen.errors import InputError
 from mariogen.pipeline.logs import log_of
-from mariogen.pipeline.recipe import PlaySettings, Recipe
+from mariogen.pipeline.recipe import Recipe
 from mariogen.pipeline.workers import threads
 from mariogen.qa.plans import PLANS
 from mariogen.qa.question import Question, Questions
@@ -47,7 +47,7 @@ class _FreshPlay(Recipe):
 class Stream:
     """Iterating gives samples for ever, and always the same ones."""
 
-    play: PlaySettings
+    play: Recipe
     settings: BuildSettings
     subsets: tuple[str, ...]
     split: str = "train"
@@ -57,9 +57,10 @@ class Stream:
     workers: int = 1
 
     def __post_init__(self) -> None:
+        known = [*PLANS, *self.settings.new_subsets]
         for name in self.subsets or [""]:
-            if name not in PLANS:
-                raise InputError(f"Can't stream the subset {name!r}. Choose from {', '.join(PLANS)}.")
+            if name not in known:
+                raise InputError(f"Can't stream the subset {name!r}. Choose from {', '.join(known)}.")
         if self.split not in SPLITS:
             raise InputError(f"Unknown split {self.split!r}. Choose from {', '.join(SPLITS)}.")
         if not 0 <= self.worker < self.workers:
@@ -78,7 +79,7 @@ class Stream:
 
     def batches(self) -> Iterator[tuple[Questions, dict[int, Scenes]]]:
         """Each batch's shuffled questions, and its scenes by episode. Workers take batches in turn."""
-        recipe = _FreshPlay(self.play, {}, side=self.split)
+        recipe = _FreshPlay(self.play.settings, self.play.level_texts, side=self.split)
         for batch in count(self.worker, self.workers):
             numbers = range(batch * EPISODES_PER_BATCH, (batch + 1) * EPISODES_PER_BATCH)
             episodes = [recipe.play(number) for number in numbers]
@@ -93,5 +94,7 @@ class Stream:
         settings = self.settings.model_copy(update={"seed": self.settings.seed << 32 | batch})
         wording = Wording(settings)  # a new one, or its memory of texts would grow without end
         with threads(1) as executor:
-            drafts = [draft_subset(log, name, PLANS[name], settings, executor) for name in self.subsets]
+            drafts = [
+                draft_subset(log, name, settings.plan(name), settings, executor) for name in self.subsets
+            ]
         return (question_table(draft, wording, settings) for draft in drafts)

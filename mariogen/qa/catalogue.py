@@ -46,6 +46,7 @@ NARROW = [
     *_each(Action.HURT, (*ENEMIES, Target.SHELL)),
     *_each(Action.DIE, (*ENEMIES, Target.SHELL, Target.PIT)),
 ]
+PATTERNS = [*BROAD, *BY_CREATURE, *NARROW]
 
 
 def _subjects(ask: Ask, patterns: list[Pattern]) -> list[Program]:
@@ -64,9 +65,7 @@ class Catalogue:
     def program(self, number: int) -> Program:
         rest, reference = divmod(number, len(self.references))
         subject, relation = divmod(rest, RELATIONS)
-        return self.subjects[subject]._replace(
-            relation=Relation(relation), reference=self.references[reference] if relation else None
-        )
+        return self.subjects[subject].with_relation(Relation(relation), self.references[reference])
 
     def subject_of(self, numbers: Array) -> Array:
         return numbers // (RELATIONS * len(self.references))
@@ -138,3 +137,14 @@ SCENIC = Catalogue(
     ),
     TEMPORAL.references,
 )
+
+
+def patterns_for(ask: Ask) -> list[Pattern]:
+    """The patterns of which an ask has an answer that the pattern doesn't give away."""
+    return {
+        Ask.TARGET: WITH_OPEN_TARGET,
+        Ask.MEANS: [KILL, *KILLS_BY_ENEMY],
+        Ask.PLACE: [subject.of for subject in _subjects(Ask.PLACE, PATTERNS) if subject.of],
+        Ask.CAUSE: EFFECTS,
+        Ask.ORIGIN: SHELL_PLAY,
+    }.get(ask, PATTERNS if ask in (Ask.THIRD, Ask.COUNT, Ask.EXISTS) else [])

@@ -69,4 +69,4 @@ def _conclusion(wording: Wording, ask: int, value: int) -> str:
 
 
 def _tell(wording: Wording, title: str, variables: dict[str, Any]) -> str:
-    return sentence(wording.templates.lines(EXPLANATION, title)[0].render(variables))
+    return sentence(wording.templates.lines(EXPLANATION, title)[0].render(wording.nouns(None) | variables))

@@ -1,23 +1,26 @@
 """What things are called."""
 
-import tomllib
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
-from mariogen.errors import InputError, describe
+from mariogen.documents import Document
+from mariogen.errors import InputError
 from mariogen.qa.program import ANSWER_WORDS, Ask
 
 CLASSES = ("enemy", "item", "power_up", "block")
 NAMED_ASKS = (Ask.TARGET, Ask.MEANS, Ask.PLACE, Ask.FORM, Ask.STAGE, Ask.THIRD)  # whose answers are names
+WORDS = ConfigDict(
+    frozen=True, extra="forbid", str_strip_whitespace=True, str_min_length=1, str_max_length=100
+)
 
 
 class Name(BaseModel):
     """In a template, `it` is the bare name; there are also `it.a`, `it.plural` and `it.phrase`."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+    model_config = WORDS
 
-    name: str = Field(min_length=1)
+    name: str
     a: str
     plural: str
     phrase: str
@@ -37,30 +40,28 @@ class Name(BaseModel):
 
 
 class Lexicon(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+    model_config = WORDS
 
-    hero: str = Field(min_length=1)
+    hero: str
     names: dict[str, Name]
 
     @classmethod
     def parse(cls, text: str, source: str) -> Self:
-        try:
-            return cls.model_validate(tomllib.loads(text))
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f"{source}: {error}") from error
-        except ValidationError as error:
-            raise InputError(f"{source}: {describe(error)}") from error
+        document = Document(source, text)
+        lexicon = document.parse(cls)
+        tokens = {*CLASSES, *(token for ask in NAMED_ASKS for token in ANSWER_WORDS[ask].tokens())}
+        if unknown := sorted(set(lexicon.names) - tokens):
+            raise InputError(f"{document.place_of('names', unknown[0])}: {unknown[0]} is no word of the game")
+        if missing := sorted(tokens - set(lexicon.names)):
+            raise InputError(f"{document.place_of('names')}: {missing[0]} has no name")
+        lexicon._check_names_differ(document)
+        return lexicon
 
-    @model_validator(mode="after")
-    def _name_everything_apart(self) -> Self:
-        answers = dict.fromkeys(token for ask in NAMED_ASKS for token in ANSWER_WORDS[ask].tokens())
-        if odd := sorted({*answers, *CLASSES} ^ set(self.names)):
-            raise ValueError(
-                f"{odd[0]} {'is no word of the game' if odd[0] in self.names else 'has no name'}"
-            )
-        owners: dict[str, str] = {}
-        for token in answers:
-            name = self.names[token].name
-            if (owner := owners.setdefault(name.casefold(), token)) != token:
-                raise ValueError(f"{owner} and {token} are both called {name!r}")
-        return self
+    def _check_names_differ(self, document: Document) -> None:
+        for form in Name.model_fields:
+            owners: dict[str, str] = {}
+            for token, name in self.names.items():
+                text = " ".join(getattr(name, form).split())
+                if (owner := owners.setdefault(text.casefold(), token)) != token:
+                    here, there = (document.place_of("names", each) for each in (token, owner))
+                    raise InputError(f"{here} (with {there}): {owner} and {token} are both called {text!r}")

@@ -57,18 +57,19 @@ def choose_by_mix(
     rng: np.random.Generator,
 ) -> Array:
     """The indices of the blocks that make `size` questions. Each cell's blocks go in order of depth."""
-    shares = np.array([mix.get(family, 0) for family in Family])
+    shares = np.array([mix.get(family, 0) if mix else 1 for family in Family])
     turns = _turns_in_family(families, actions, depths, rng)
     # A block is due when a set that kept to the mix would have grown this large.
     due = np.full(len(families), np.inf)
-    for family in mix:
+    for family in np.flatnonzero(shares):
         queue = np.flatnonzero(families == family)
         queue = queue[np.argsort(turns[queue], kind="stable")]
         due[queue] = (np.cumsum(widths[queue]) - widths[queue] / 2) / shares[family]
 
     # Where a family runs short, only those with five options make up for it.
-    limited = families >= Family.FEW_ANSWERS
-    reachable = min(size, widths[~limited].sum() / shares[: Family.FEW_ANSWERS].sum())
+    open_share = sum(share for family, share in sorted(mix.items()) if family < Family.FEW_ANSWERS)
+    limited = (families >= Family.FEW_ANSWERS) & (open_share > 0)
+    reachable = min(size, widths[~limited & (due < np.inf)].sum() / (open_share or 1))
     order = np.flatnonzero(np.where(limited, due <= reachable, due < np.inf))
     order = order[np.argsort(due[order], kind="stable")]
     return np.asarray(order[np.cumsum(widths[order]) - widths[order] < size])

@@ -1,13 +1,17 @@
 """What each subset of programs asks, of which clips, and in what mix."""
 
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from mariogen.qa.catalogue import CAUSAL, SCENIC, TEMPORAL, TIMELESS, YES_NO, Catalogue
 from mariogen.qa.mix import MOST_OPTIONS, Family
-from mariogen.qa.program import Subset
-from mariogen.qa.settings import CLIP_LENGTHS
+from mariogen.qa.program import Program, Relation, Subset
+from mariogen.records import Array
 from mariogen.vocabulary import FPS
 
+CLIP_LENGTHS = (72, 96, 120, 144)
 SCENE_LENGTHS = tuple(seconds * FPS for seconds in (20, 30, 45, 60, 90))
 
 
@@ -16,10 +20,29 @@ class Plan:
     catalogue: Catalogue
     tiers: tuple[Subset, ...]  # how much its relations are needed
     stride: int  # frames of play for each clip that is searched, at 13 hours
-    shares: dict[Family, float]
+    shares: dict[Family, float]  # without any, the families take turns
     lengths: tuple[int, ...] = CLIP_LENGTHS
     options: int = MOST_OPTIONS
     decoys: bool = False  # one wrong option must really happen in the clip
+    relations: tuple[Relation, ...] = tuple(Relation)
+
+    def relations_of(self, subject: Program) -> list[Relation]:
+        in_a_tier = {tier != Subset.NT for tier in self.tiers}
+        return [each for each in subject.relations if each in self.relations and bool(each) in in_a_tier]
+
+    def asks(self, programs: Array) -> Array:
+        """Which of these numbers of its catalogue have a relation that it wants."""
+        return np.asarray(self._wanted[programs // len(self.catalogue.references)])
+
+    @cached_property
+    def _wanted(self) -> Array:
+        return np.array(
+            [
+                each in wanted
+                for wanted in map(self.relations_of, self.catalogue.subjects)
+                for each in Relation
+            ]
+        )
 
 
 PLANS = {

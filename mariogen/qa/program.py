@@ -199,6 +199,16 @@ class Program(NamedTuple):
             return 4 if self.ask in CAUSAL_ASKS else 3
         return 2 if self.relation or self.ask in (*CAUSAL_ASKS, Ask.COUNT) else 1
 
+    @property
+    def relations(self) -> list[Relation]:
+        """Those that its ask takes."""
+        first, last = RELATION_RANGES[self.ask]
+        related = [] if self.ask == Ask.THIRD else list(Relation)[first : last + 1]
+        return related if self.ask in RELATIVE_ASKS else [Relation.NONE, *related]
+
+    def with_relation(self, relation: Relation, reference: Pattern) -> "Program":
+        return self._replace(relation=relation, reference=reference if relation else None)
+
     def without_relation(self) -> "Program":
         return self._replace(relation=Relation.NONE, reference=None)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,6 +15,7 @@ from mariogen.qa.clips import sample_clips
 from mariogen.qa.hold_outs import is_usable
 from mariogen.qa.log import Log
 from mariogen.qa.plans import Plan
+from mariogen.qa.ranks import ranks_in_runs
 from mariogen.qa.settings import BuildSettings
 from mariogen.records import Array
 from mariogen.vocabulary import FPS
@@ -39,27 +40,31 @@ class Draft:
 
 def draft_subset(log: Log, name: str, plan: Plan, settings: BuildSettings, executor: Executor) -> Draft:
     # Less play is searched more closely, since its cells are harder to fill.
-    stride = math.ceil(plan.stride * np.clip(math.sqrt(log.hours / 13), 0.2, 3))
+    stride = math.ceil(plan.stride * np.clip(math.sqrt(log.hours / 13), 0.2, 1))
     clips = sample_clips(log, plan.lengths, stride, random_stream(settings, f"{name} clips"))
     clips = clips[is_usable(log, clips, settings.hold_outs)]
-    candidates, rejected = _search_all(log, clips, plan, settings.fps, executor)
-
-    splits = log.splits[clips["episode"]][candidates["clip"]]
-    possible = plan.catalogue.possible_answers(log)
+    possible, rejected = plan.catalogue.possible_answers(log), Counter[str]()
     sizes, small = (split_sizes(size, log.splits) for size in (settings.size_of(name, log.hours), SMALL_SET))
     if plan.options == 2:  # a block that is cut would leave a yes without its no
         sizes += sizes % 2
 
     def choose(split: int, size: int) -> Selection:
-        pool = Pool(plan, log, clips, possible, candidates[splits == split])
+        rows = np.flatnonzero(log.splits[clips["episode"]] == split)
+        pool = Pool(
+            plan, log, clips, possible, _search_all(log, clips, rows, plan, settings.fps, executor, rejected)
+        )
         rng = random_stream(settings, name, split)
         if settings.balance == "cap":
-            return choose_capped(pool, size, rng)
-        return _choose_strictest(pool, size, min(size, small[split]), rng)
+            chosen = choose_capped(pool, size, rng)
+        else:
+            chosen = _choose_strictest(pool, size, min(size, small[split]), rng)
+        rejected["left out to balance answers, or not needed"] += len(pool.candidates) - len(
+            chosen.candidates
+        )
+        return chosen
 
-    with ThreadPoolExecutor(2) as local:  # balance is global, so it is never spread over a cluster
-        selection = join(list(local.map(choose, range(len(sizes)), sizes)))
-    rejected["left out to balance answers, or not needed"] = len(candidates) - len(selection.candidates)
+    # One split at a time, since the candidates of many hours take more memory than all else.
+    selection = join([choose(split, size) for split, size in enumerate(sizes)])
     return Draft(name, log, plan.catalogue, clips, selection, rejected)
 
 
@@ -82,17 +87,22 @@ def join(selections: list[Selection]) -> Selection:
 
 
 def _search_all(
-    log: Log, clips: Array, plan: Plan, fps: float, executor: Executor
-) -> tuple[Array, Counter[str]]:
-    starts = np.searchsorted(clips["episode"], range(0, len(log.frames), EPISODES_PER_BATCH))
-    batches = list(executor.map(partial(_search, log, plan, fps), np.split(clips, starts[1:])))
-    for start, (found, _) in zip(starts, batches, strict=True):
-        found["clip"] += start
-    return np.concatenate([found for found, _ in batches]), sum((why for _, why in batches), Counter[str]())
+    log: Log, clips: Array, rows: Array, plan: Plan, fps: float, executor: Executor, rejected: Counter[str]
+) -> Array:
+    """The candidates on some rows of the clips. Why others were rejected is added to `rejected`."""
+    starts = np.flatnonzero(ranks_in_runs(clips["episode"][rows]) == 0)[::EPISODES_PER_BATCH]
+    batches, candidates = np.split(rows, starts[1:]), []
+    searches = executor.map(partial(_search, log, plan, fps), [clips[batch] for batch in batches])
+    for batch, (found, reasons) in zip(batches, searches, strict=True):
+        found["clip"] = batch[found["clip"]]
+        candidates.append(found)
+        rejected.update(reasons)
+    return np.concatenate(candidates)
 
 
 def _search(log: Log, plan: Plan, fps: float, clips: Array) -> tuple[Array, Counter[str]]:
     found, rejected = list_candidates(log, clips, plan.catalogue, plan.tiers)
+    found = found[plan.asks(found["program"])]
     answerable = found[found["verdict"]["period"] * fps >= FPS]
     kept = distinct(answerable, clips)
     rejected[f"can't be answered at {fps:g} frames a second"] = len(found) - len(answerable)

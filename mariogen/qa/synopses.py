@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import product
 from random import Random
 
 from mariogen.errors import InputError
+from mariogen.qa.catalogue import PATTERNS
 from mariogen.qa.program import Pattern
 from mariogen.qa.templates import STORYBOARD, Line
 from mariogen.qa.wording import SYNONYMS, Wording, sentence
@@ -18,9 +20,13 @@ class Synopses:
     def __init__(self, wording: Wording) -> None:
         self.wording = wording
         self._clause, self._mentions = cache(self._say), cache(self._phrases)
-        for (file, title), lines in wording.templates.sections.items():
-            if file == STORYBOARD and lines and title not in SECTIONS:
-                raise InputError(f"{lines[0].source}: no synopsis uses the section [{title}].")
+
+    def check(self) -> None:
+        for title, pattern in product(SECTIONS, PATTERNS):
+            self.wording.lines(STORYBOARD, title, True)
+            for line in self.wording.templates.lines(STORYBOARD, title):
+                line.prove(self.wording.phrases(pattern, 0))
+                self._say(line, pattern, 0)
 
     def tell(self, patterns: Sequence[Pattern], frames: Sequence[int], random: Random, for_test: bool) -> str:
         text, section = "", "first"

@@ -53,7 +53,7 @@ def question_table(draft: Draft, wording: Wording, settings: BuildSettings) -> p
         "steps": verdicts["steps"],
         "program": texts(lambda i: programs[i].to_json(), program_of),
         "wording": choices,
-        **_words(evidence, programs, program_of, choices, options, wording),
+        **_words(evidence, programs, program_of, choices, options, wording, draft.name),
         "evidence": evidence.numbers(),
         "spans": evidence.spans(),
         "min_fps": FPS / verdicts["period"],
@@ -63,11 +63,14 @@ def question_table(draft: Draft, wording: Wording, settings: BuildSettings) -> p
         **dict.fromkeys(["pair", "pair_kind"], pa.nulls(len(clips), pa.string())),
         "keyframes": pa.nulls(len(clips)),
     }
-    return pa.table(columns | {"id": digests("q", columns["clip"], columns["program"])}, schema=SCHEMA)
+    # A user's subset may ask of a clip just what another subset does, so its ids include its name.
+    apart = [columns["subset"]] if draft.name in settings.new_subsets else []
+    ids = digests("q", columns["clip"], columns["program"], *apart)
+    return pa.table(columns | {"id": ids}, schema=SCHEMA)
 
 
 def reworded(log: Log, questions: pa.Table, wording: Wording) -> pa.Table:
-    """The same questions and options, in the words of other templates or another lexicon."""
+    """One subset's questions and options, in the words of other templates or another lexicon."""
     evidence = rerun(log, questions)
     program_of, programs = codes_of(questions["program"])
     numbers = {(ask, token): value for ask in Ask for value, token in enumerate(tokens_of(ask))}
@@ -77,7 +80,8 @@ def reworded(log: Log, questions: pa.Table, wording: Wording) -> pa.Table:
     ):
         row[: len(tokens)] = [numbers[ask, token] for token in tokens]
     choices = np.asarray(questions["wording"])
-    words = _words(evidence, list(map(Program.from_json, programs)), program_of, choices, options, wording)
+    meanings, subset = list(map(Program.from_json, programs)), questions["subset"][0].as_py()
+    words = _words(evidence, meanings, program_of, choices, options, wording, subset)
     return with_columns(questions, words)
 
 
@@ -98,15 +102,16 @@ def _words(
     choices: Array,
     options: Array,
     wording: Wording,
+    subset: str,
 ) -> dict[str, pa.Array]:
     def ask(program: int, choice: int, for_test: int) -> str:
-        return wording.question(programs[program], choice, for_test=bool(for_test))
+        return wording.question(programs[program], choice, for_test=bool(for_test), subset=subset)
 
     def ask_bare(program: int, choice: int, for_test: int) -> str | None:
         bare = programs[program].without_relation()
         if bare == programs[program] or bare.ask in RELATIVE_ASKS:
             return None
-        return wording.question(bare, choice, for_test=bool(for_test))
+        return wording.question(bare, choice, for_test=bool(for_test), subset=subset)
 
     in_test = evidence.log.splits[evidence.clips["episode"]] == TEST
     return {

@@ -2,51 +2,39 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from jinja2 import StrictUndefined, Template, TemplateSyntaxError
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from mariogen.errors import InputError, read_text
 from mariogen.qa.lexicon import Lexicon
+from mariogen.qa.sandbox import Line as Line
 
 MAX_FILE_BYTES = 1_000_000
-SHARED, EXPLANATION, STORYBOARD = "shared", "explanation", "storyboard"
-ANSWERS = "answers"
-
-
-class Line(NamedTuple):
-    source: str  # its file and line number
-    text: str
-
-    def render(self, variables: Mapping[str, Any]) -> str:
-        try:
-            return " ".join(_compile(self.text).render(variables).split())
-        except TemplateSyntaxError as error:
-            raise InputError(f"{self.source}: {error.message}") from error
-        except Exception as error:  # a template's expressions can fail in any way that Python's can
-            raise InputError(f"{self.source}: {error}") from error
+MAX_LINES = 100  # in a section
+SHARED, EXPLANATION, STORYBOARD, ANSWERS, PROMPT = "shared", "explanation", "storyboard", "answers", "prompt"
 
 
 class Templates:
     """The bundled files, and a user's in the place of those with the same name."""
 
-    def __init__(self, overrides: Mapping[str, str]) -> None:
+    def __init__(self, overrides: Mapping[str, str], sources: Mapping[str, str] | None = None) -> None:
         self._texts = bundled_files() | dict(overrides)
+        self._sources = {name: (sources or {}).get(name, name) for name in self._texts}
         self.sections = {
             (name.removesuffix(".jinja"), title): lines
             for name, text in self._texts.items()
             if name.endswith(".jinja")
-            for title, lines in _parse(name, text).items()
+            for title, lines in _parse(self._sources[name], text).items()
         }
 
     def lines(self, file: str, title: str) -> list[Line]:
         lines = self.sections.get((file, title)) or self.sections.get((SHARED, title))
         if not lines:
-            raise InputError(f"{file}.jinja needs a [{title}] section with at least one line.")
+            raise InputError(
+                f"{self._sources[f'{file}.jinja']} needs a [{title}] section with at least one line."
+            )
+        if len(lines) > MAX_LINES:
+            raise InputError(f"{lines[MAX_LINES].source}: a section has at most {MAX_LINES} lines.")
         return lines
 
     def lexicon(self, name: str) -> Lexicon:
@@ -54,33 +42,39 @@ class Templates:
         if file not in self._texts:
             known = sorted(Path(file).stem for file in self._texts if file.endswith(".toml"))
             raise InputError(f"Unknown lexicon {name!r}. Choose from {', '.join(known)}.")
-        return Lexicon.parse(self._texts[file], file)
+        return Lexicon.parse(self._texts[file], self._sources[file])
 
 
 def bundled_files() -> dict[str, str]:
-    return _read_folder(Path(str(files("mariogen.templates"))))
+    paths = _paths_in(Path(str(files("mariogen.templates"))))
+    return {name: read_text(path, MAX_FILE_BYTES) for name, path in paths.items()}
 
 
-def read_overrides(folder: Path) -> dict[str, str]:
-    overrides = _read_folder(folder)
-    if not overrides:
+def read_overrides(folder: Path) -> tuple[dict[str, str], dict[str, str]]:
+    """By name, the text of each file that differs from the bundled one, and the path of every file."""
+    paths, bundled = _paths_in(folder), bundled_files()
+    if not paths:
         raise InputError(f"No templates (*.jinja) or lexicons (lexicons/*.toml) in {folder}.")
-    known = [name for name in bundled_files() if name.endswith(".jinja")]
-    for name in overrides:
-        if name.endswith(".jinja") and name not in known:
-            raise InputError(f"{folder / name} would never be used. Templates are named {', '.join(known)}.")
-    return overrides
+    for name, path in paths.items():
+        if name.endswith(".jinja") and name not in bundled:
+            known = ", ".join(name for name in bundled if name.endswith(".jinja"))
+            raise InputError(f"{path} would never be used. Templates are named {known}.")
+    texts = {name: read_text(path, MAX_FILE_BYTES) for name, path in paths.items()}
+    changed = {name: text for name, text in texts.items() if text != bundled.get(name)}
+    return changed, {name: str(path) for name, path in paths.items()}
 
 
-def _read_folder(folder: Path) -> dict[str, str]:
-    paths = sorted([*folder.glob("[!.]*.jinja"), *folder.glob("lexicons/[!.]*.toml")])
-    return {path.relative_to(folder).as_posix().lower(): read_text(path, MAX_FILE_BYTES) for path in paths}
+def _paths_in(folder: Path) -> dict[str, Path]:
+    paths = sorted([*folder.glob("[!.]*"), *folder.glob("[lL]exicons/[!.]*")])
+    named = {path.relative_to(folder).as_posix().lower(): path for path in paths}
+    return {name: path for name, path in named.items() if name.endswith(".toml" if "/" in name else ".jinja")}
 
 
 def _parse(file: str, text: str) -> dict[str, list[Line]]:
     sections: dict[str, list[Line]] = {}
     lines = None
-    without_comments = re.sub(r"(?s){#.*?#}", lambda comment: "\n" * comment[0].count("\n"), text)
+    # A comment that is never closed stays, for Jinja to tell of.
+    without_comments = re.sub(r"(?s){#.*?(#}|\Z)", lambda m: "\n" * m[0].count("\n") if m[1] else m[0], text)
     for number, line in enumerate(map(str.strip, without_comments.split("\n")), 1):
         if title := re.fullmatch(r"\[(.*)\]", line):
             lines = sections.setdefault(" ".join(title[1].lower().split()), [])
@@ -89,15 +83,3 @@ def _parse(file: str, text: str) -> dict[str, list[Line]]:
         elif line and lines is not None:
             lines.append(Line(f"{file}, line {number}", line))
     return sections
-
-
-@cache
-def _compile(text: str) -> Template:
-    return _sandbox().from_string(text)
-
-
-@cache
-def _sandbox() -> ImmutableSandboxedEnvironment:
-    environment = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
-    environment.globals.clear()  # wordings need none, and each costs time in every rendering
-    return environment

@@ -6,15 +6,11 @@ from functools import cache
 from typing import Any, Self
 
 from mariogen.errors import InputError
-from mariogen.qa.catalogue import TEMPORAL
 from mariogen.qa.deeds import DEEDS
 from mariogen.qa.lexicon import NAMED_ASKS, Name
-from mariogen.qa.plans import PLANS
 from mariogen.qa.program import (
     CAUSAL_ASKS,
     NEAREST,
-    RELATION_RANGES,
-    RELATIVE_ASKS,
     Ask,
     Change,
     Pattern,
@@ -39,101 +35,129 @@ CLASS_NAMES = {Kind.ENEMY: "enemy", Kind.ITEM: "power_up"}
 SYNONYMS = 12  # choices among a phrase's lines; any number of lines up to four divides it
 
 
+class Meanings:
+    """The texts said so far, none of which may have a second meaning."""
+
+    def __init__(self) -> None:
+        self._said: dict[str, tuple[str, Line]] = {}
+
+    def add(self, text: str, meaning: str, line: Line) -> None:
+        earlier, other = self._said.setdefault(text.casefold(), (meaning, line))
+        if earlier != meaning:
+            also = "" if other == line else f" (with {other.source})"
+            raise InputError(f"{line.source}{also}: {text!r} would mean both {earlier} and {meaning}")
+
+
 class Wording:
     def __init__(self, settings: BuildSettings) -> None:
-        self.templates = Templates(settings.templates)
+        self.settings = settings
+        self.templates = Templates(settings.templates, settings.sources)
         self.lexicon = self.templates.lexicon(settings.lexicon)
-        self._held_share = settings.hold_outs.wordings
-        self._meanings: dict[str, tuple[Program, Line]] = {}
+        self._meanings = Meanings()
+        self._own = {
+            (name, subject): [
+                Line(settings.sources.get(text, f"subset {name}"), text) for text in asking.wordings
+            ]
+            for name, subset in settings.subsets.items()
+            for asking in subset.questions
+            for subject in asking.subjects
+        }
         self._render, self.lines, self._clauses = cache(self._say), cache(self._usable), cache(self._clause)
-        self.phrases = cache(self._phrases)
+        self._choices, self.phrases = cache(self._usable_for), cache(self._phrases)
 
     @classmethod
     def checked(cls, settings: BuildSettings) -> Self:
         wording = cls(settings)
-        if settings.templates or settings.hold_outs.wordings:  # the tests check the bundled ones
+        # The tests check the bundled ones.
+        if settings.templates or settings.hold_outs.wordings or settings.new_subsets:
             wording.check()
         return wording
 
-    def question(self, program: Program, choice: int, *, for_test: bool = False) -> str:
-        """One of a program's wordings, picked by any whole number."""
+    def question(self, program: Program, choice: int, *, for_test: bool = False, subset: str = "") -> str:
+        """One of a program's wordings, picked by any whole number. A subset may have its own."""
         rest, synonym = divmod(choice, SYNONYMS)
-        lines = self.lines(*_section(program), for_test)
-        return self._render(program, lines[rest % len(lines)], synonym)
+        return self._render(program, _pick(self._choices(program, subset, for_test), rest), synonym)
 
     def answer(self, ask: Ask, value: int) -> str:
-        token, names = token_of(ask, value), self.lexicon.names
+        token = token_of(ask, value)
         if ask in NAMED_ASKS:
-            return names[token].name
+            return self.lexicon.names[token].name
         if ask == Ask.ACTION:
             return str(self.phrases(Pattern(Action(value)), 0)["he_happened"])
-        if ask == Ask.CHANGE:
-            before, after = (names[form.token] for form in Change(value).forms)
-            return self.templates.lines(ANSWERS, "change")[0].render({"before": before, "after": after})
-        if ask in CAUSAL_ASKS:
-            action, target, place = DEEDS[value]
-            variables = {"names": names, "it": names.get(target.token), "where": names.get(place.token)}
-            return self.templates.lines(ANSWERS, action.token)[0].render(variables)
+        if ask in (Ask.CHANGE, *CAUSAL_ASKS):
+            line, variables = self.answer_line(ask, value)
+            return line.render(variables)
         return token
 
+    def answer_line(self, ask: Ask, value: int) -> tuple[Line, dict[str, Any]]:
+        """The line that words a change or a cause, and its variables."""
+        names = self.lexicon.names
+        if ask == Ask.CHANGE:
+            before, after = (names[form.token] for form in Change(value).forms)
+            title, variables = "change", dict[str, Any](before=before, after=after)
+        else:
+            action, target, place = DEEDS[value]
+            title, variables = action.token, {"it": names.get(target.token), "where": names.get(place.token)}
+        return self.templates.lines(ANSWERS, title)[0], self.nouns(None) | variables
+
     def check(self) -> None:
-        """Try every line on every subject, with every relation, and every phrase on every reference."""
-        programs = [Program(Ask.FORM, None, Relation.WHEN, pattern) for pattern in TEMPORAL.references]
-        for subject in dict.fromkeys(
-            subject for plan in PLANS.values() for subject in plan.catalogue.subjects
-        ):
-            first, last = RELATION_RANGES[subject.ask]
-            relations = [] if subject.ask == Ask.THIRD else list(Relation)[first : last + 1]
-            programs += [
-                subject._replace(relation=each, reference=Pattern(Action.JUMP)) for each in relations
-            ]
-            programs += [] if subject.ask in RELATIVE_ASKS else [subject]
-        for program in programs:
-            self.lines(*_section(program), True)
-            for synonym, line in enumerate(self.templates.lines(*_section(program))):
-                self._render(program, line, synonym % SYNONYMS)
-        self._check_sections({_section(program)[1] for program in programs})
-        self._check_answers()
+        from mariogen.qa.proofreading import proofread  # which is built on this module
 
-    def _check_sections(self, asked: set[str]) -> None:
-        known = {*asked, *CLAUSES.values(), "happened", "happen", "scene"}
-        for (file, title), lines in self.templates.sections.items():
-            if lines and file in (SHARED, *Action.tokens()) and title not in known:
-                raise InputError(f"{lines[0].source}: no question uses the section [{title}].")
+        proofread(self)
 
-    def _check_answers(self) -> None:
-        for ask, count in ((Ask.CAUSE, len(DEEDS)), (Ask.CHANGE, len(Change))):
-            owners: dict[str, int] = {}
-            for value in range(1, count):
-                text = self.answer(ask, value)
-                if (owner := owners.setdefault(text.casefold(), value)) != value:
-                    both = f"{token_of(ask, owner)} and {token_of(ask, value)}"
-                    raise InputError(f"{ANSWERS}.jinja: {both} are both called {text!r}.")
+    def check_question(self, program: Program, subset: str) -> None:
+        self._choices(program, subset, True)
+        for synonym, line in enumerate(self._lines_for(program, subset)):
+            line.prove(self._variables(program, synonym % SYNONYMS))
+            self._render(program, line, synonym % SYNONYMS)
+
+    def nouns(self, pattern: Pattern | None) -> dict[str, Any]:
+        """The variables that a pattern's phrases are made of."""
+        names = self.lexicon.names
+        words: dict[str, Any] = {"hero": self.lexicon.hero, "names": names}
+        if not pattern:
+            return words
+        return words | {
+            "it": self._noun(pattern),
+            "target": pattern.target.token if pattern.target else "",
+            "how": names[pattern.means.token].phrase if pattern.means else "",
+        }
+
+    def _lines_for(self, program: Program, subset: str) -> list[Line]:
+        return self._own.get((subset, program.without_relation())) or self.templates.lines(
+            *section_of(program)
+        )
+
+    def _usable_for(self, program: Program, subset: str, for_test: bool) -> list[Line]:
+        return self._side(self._lines_for(program, subset), for_test)
 
     def _usable(self, file: str, title: str, for_test: bool) -> list[Line]:
-        lines = self.templates.lines(file, title)
-        if not self._held_share:
+        return self._side(self.templates.lines(file, title), for_test)
+
+    def _side(self, lines: list[Line], for_test: bool) -> list[Line]:
+        """The lines that are held out for the test split, or the others."""
+        share = self.settings.hold_outs.wordings
+        if not share:
             return lines
         if len(lines) < 2:
-            raise InputError(f"{lines[0].source}: to hold out wordings, [{title}] needs two lines or more.")
+            raise InputError(
+                f"{lines[0].source}: to hold out wordings, this question needs two lines or more."
+            )
         # The order comes from the text alone, so that every subset and seed holds out the same lines.
         lines = sorted(lines, key=lambda line: hashlib.sha256(line.text.encode()).digest())
-        held = min(max(round(self._held_share * len(lines)), 1), len(lines) - 1)
+        held = min(max(round(share * len(lines)), 1), len(lines) - 1)
         return lines[:held] if for_test else lines[held:]
 
+    def _variables(self, program: Program, synonym: int) -> dict[str, Any]:
+        return self.phrases(program.of, synonym) | self._clauses(program.relation, program.reference, synonym)
+
     def _say(self, program: Program, line: Line, synonym: int) -> str:
-        variables = self.phrases(program.of, synonym) | self._clauses(
-            program.relation, program.reference, synonym
-        )
-        text = sentence(line.render(variables))
+        text = sentence(line.render(self._variables(program, synonym)))
+        self._meanings.add(text, program._replace(scene=False).to_json(), line)
         if program.scene:
-            text = _pick(self.templates.lines(SHARED, "scene"), synonym).render({"question": text})
-        meaning, other = self._meanings.setdefault(text.casefold(), (program, line))
-        if meaning != program:
-            also = "" if other == line else f" (with {other.source})"
-            raise InputError(
-                f"{line.source}{also}: {text!r} would mean both {meaning.to_json()} and {program.to_json()}"
-            )
+            line = _pick(self.templates.lines(SHARED, "scene"), synonym)
+            text = line.render(self.nouns(None) | {"question": text})
+            self._meanings.add(text, program.to_json(), line)
         return text
 
     def _clause(self, relation: Relation, reference: Pattern | None, synonym: int) -> dict[str, str]:
@@ -149,15 +173,9 @@ class Wording:
 
     def _phrases(self, pattern: Pattern | None, synonym: int) -> dict[str, Any]:
         """The variables that tell of a pattern's events."""
-        names = self.lexicon.names
-        words: dict[str, Any] = {"hero": self.lexicon.hero, "names": names}
+        words = self.nouns(pattern)
         if not pattern:
             return words
-        words |= {
-            "it": self._noun(pattern),
-            "target": pattern.target.token if pattern.target else "",
-            "how": names[pattern.means.token].phrase if pattern.means else "",
-        }
         past, present = (
             _pick(self.templates.lines(pattern.action.token, title), synonym)
             for title in ("happened", "happen")
@@ -183,7 +201,7 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _section(program: Program) -> tuple[str, str]:
+def section_of(program: Program) -> tuple[str, str]:
     title = program.ask.name.lower() + (" nearest" if program.relation in NEAREST else "")
     return program.of.action.token if program.of else SHARED, title
 

@@ -56,7 +56,7 @@ def events(data):
 
 def built(log, **given):
     settings = BuildSettings(**given)
-    return StoryboardBuilder(log, settings).build(Wording(settings))
+    return StoryboardBuilder(log, settings).build(Wording.checked(settings))
 
 
 def table_of(boards):
@@ -112,7 +112,7 @@ def test_templates_and_lexicon_word_the_synopsis(log):
 @pytest.mark.parametrize(
     ("extra", "message"),
     [
-        ("[sooner]\n{{ happened }}", "no synopsis uses"),
+        ("[sooner]\n{{ happened }}", "no question uses"),
         ("[first]\nSomething happened", "must say `happened`"),
     ],
 )

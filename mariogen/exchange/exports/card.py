@@ -15,6 +15,7 @@ from mariogen.exchange.sampling import select, settings_of
 from mariogen.pipeline.audit import audit
 from mariogen.qa.settings import BuildSettings
 from mariogen.store.manifest import DEFAULT_SET
+from mariogen.vocabulary import FPS
 
 
 def card(layout: Layout) -> Iterator[str]:
@@ -35,6 +36,7 @@ def card(layout: Layout) -> Iterator[str]:
         sizes=sizes,
         clips=len(set(map(video_name, layout.items))),
         hours=data.hours,
+        recorded=data.folder.manifest.recorded_episodes,
         fps=settings.fps,
         audit=audit(data, pools),
         rules=layout.prompts[subsets[0]].rules,
@@ -46,7 +48,8 @@ def card(layout: Layout) -> Iterator[str]:
 def _commands(layout: Layout) -> Iterator[list[str]]:
     data = layout.data
     in_set = [] if data.set == DEFAULT_SET else ["--set", data.set]
-    yield ["mariogen", "simulate", *_play_arguments(data)]
+    if data.folder.manifest.episodes:
+        yield ["mariogen", "simulate", *_play_arguments(data)]
     builds = defaultdict(list)
     for subset in data.subsets_named(layout.settings.subsets):
         builds[*_build_arguments(settings_of(data, subset))].append(subset)
@@ -58,8 +61,9 @@ def _commands(layout: Layout) -> Iterator[list[str]]:
 def _play_arguments(data: Dataset) -> list[str]:
     saved = data.folder.manifest.settings
     # Play stops with the episode that reaches the hours, so any time within the last one gives the same.
-    hours = math.floor(data.hours * 10_000) / 10_000
+    hours = math.floor(data.folder.manifest.frames / FPS / 3600 * 10_000) / 10_000
     values = {name: saved[name] for name in ("seed", "players", "difficulty")}
+    values["config"] = (saved.get("enemies") or saved.get("events")) and "YOUR_SETTINGS"
     return _arguments({"hours": hours, **values, "levels": saved["levels"] and "YOUR_LEVELS"})
 
 
@@ -67,8 +71,10 @@ def _build_arguments(settings: BuildSettings) -> list[str]:
     """Only those that differ from the defaults."""
 
     def flat(each: BuildSettings) -> dict[str, Any]:
-        values = each.model_dump(mode="json", exclude={"hold_outs"})
+        values = each.model_dump(mode="json", exclude={"hold_outs", "subsets", "clip_seconds"})
         held = {f"hold-out-{name}": value for name, value in each.hold_outs.model_dump(mode="json").items()}
+        in_a_file = each.subsets or each.clip_seconds != BuildSettings().clip_seconds
+        values["config"] = "YOUR_SETTINGS" if in_a_file else None
         return values | held | {"templates": each.templates and "YOUR_TEMPLATES"}
 
     defaults = flat(BuildSettings())

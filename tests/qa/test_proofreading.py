@@ -1,0 +1,71 @@
+import pytest
+
+from mariogen.errors import InputError
+from mariogen.pipeline.config import Config
+from mariogen.qa.program import Ask, Pattern, Program
+from mariogen.qa.templates import bundled_files
+from mariogen.qa.wording import Wording
+from mariogen.vocabulary import Action
+
+
+def checked(folder, name, text):
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_bytes(text.encode())
+    return Wording.checked(Config(None).build_settings(folder))
+
+
+def assert_names_the_line(folder, name, text, line, fault):
+    with pytest.raises(InputError, match=fault) as error:
+        checked(folder, name, text)
+    assert f"{folder / name}, line {text.splitlines().index(line) + 1}" in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "line", "fault"),
+    [
+        ("jump", "count", "How many jumps {{ when", "end of template"),
+        ("jump", "count", "Jumps {# {{ when }}?", "comment"),
+        ("jump", "count", "Jumps {{ when if hero else wen }}?", "'wen' is undefined"),
+        ("jump", "count", "How many jumps?", "would mean both"),
+        ("jump", "count", "How many {{ it }} {{ when }}?", "no words"),
+        ("jump", "count", "{{ hero.upper }} {{ when }}?", "no words"),
+        ("jump", "count", "{{ hero.__class__ }} {{ when }}?", "unsafe"),
+        ("jump", "count", "{% for a in names %}{% endfor %}", "For isn't allowed"),
+        ("jump", "count", "{{ 'a' * 9999999999 }}", "Mul isn't allowed"),
+        ("jump", "count", "{{ 9 ** 99999999 }}", "Pow isn't allowed"),
+        ("jump", "count", "{{ hero.center(9999999999) }}", "Call isn't allowed"),
+        ("jump", "count", "{{ hero | center(9999999999) }}", "'center' isn't allowed"),
+        ("jump", "count", "{{ names }}", "limit of 2,000"),
+        ("jump", "cuont", "Jumps {{ when }}?", r"section \[cuont\]"),
+        ("kick", "happened", "{{ hero }} jumped", "would mean both"),
+        ("shared", "before", "after  {{ happened }}", "would mean both"),
+        ("explanation", "conclusion", "So {{ anser }}.", "anser"),
+        ("explanation", "too soon", "{{ happened }}!", "section"),
+        ("storyboard", "last", "The end", "must say"),
+        ("prompt", "open", "{{ qestion }}", "qestion"),
+    ],
+)
+def test_a_fault_names_the_user_s_file_and_line(tmp_path, name, title, line, fault):
+    text = f"{bundled_files()[f'{name}.jinja']}\n[{title}]\n{line}\n"
+    assert_names_the_line(tmp_path, f"{name}.jinja", text, line, fault)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "fault"),
+    [
+        ("answers.jinja", "he jumped from {{ where.a }}\n", "he jumped\n", "would mean both"),
+        ("lexicons/mario.toml", 'plant = "plant"', 'plant = "Goomba"', "both called"),
+        ("lexicons/mario.toml", 'plant = "plant"', 'plant = "enemy"', "both called"),
+        ("lexicons/mario.toml", 'plant = "plant"', 'plant = { name = "a", plural = "pits" }', "both called"),
+        ("lexicons/mario.toml", 'plant = "plant"', 'plant = ""', "plant"),
+        ("lexicons/mario.toml", 'plant = "plant"', 'plnat = "plant"', "no word of the game"),
+    ],
+)
+def test_a_bad_name_is_told_with_its_line(tmp_path, name, old, new, fault):
+    assert_names_the_line(tmp_path, name, bundled_files()[name].replace(old, new), new.strip(), fault)
+
+
+def test_a_template_may_be_saved_on_windows(tmp_path):
+    text = bundled_files()["kick.jinja"] + "\n[Count]\nKicks{% if when %}, {{ when }}{% endif %}, André?\n"
+    wording = checked(tmp_path / "mes modèles", "Kick.JINJA", "\ufeff" + text.replace("\n", " \r\n\r\n"))
+    assert wording.question(Program(Ask.COUNT, Pattern(Action.KICK)), 0) == "Kicks, André?"
