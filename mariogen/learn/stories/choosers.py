@@ -15,7 +15,7 @@ from mariogen.learn.stories.choices import Choices, Learner, Scores
 from mariogen.records import Array
 
 RECIPES = {
-    "ours": Recipe(steps=2000, batch=128, rate=3e-3, matrix_rate=0.02),
+    "ours": Recipe(steps=1500, batch=128, rate=3e-3, matrix_rate=0.02),
     "Q": Recipe(steps=600, batch=128, rate=3e-3, matrix_rate=0.02, check_steps=100),
 }
 

@@ -16,7 +16,7 @@ from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.learn import hardware
 from mariogen.learn.features import digest
-from mariogen.learn.runs import RECORD
+from mariogen.learn.runs import RESULTS, task_run
 from mariogen.learn.storyboards.boards import Boards
 from mariogen.learn.storyboards.scorers import Scorer, Seen, cumulative, naive, sliding
 from mariogen.learn.storyboards.settings import StoryboardSettings
@@ -24,7 +24,7 @@ from mariogen.learn.storyboards.stages import Stages
 from mariogen.learn.storyboards.tasks import CUT_OFFS, MEASURES, Tasks
 from mariogen.learn.text import vocabulary_of
 from mariogen.pipeline.build import build_missing
-from mariogen.progress import say, working
+from mariogen.progress import working
 from mariogen.qa.intervals import Resampler
 from mariogen.qa.ordering import order_text
 from mariogen.qa.settings import BuildSettings
@@ -32,11 +32,9 @@ from mariogen.qa.storyboards import SUBSET
 from mariogen.qa.synopses import Synopses
 from mariogen.qa.wording import Wording
 from mariogen.store.files import replacing, write_text
-from mariogen.store.folder import locked
 from mariogen.store.manifest import questions_file
 from mariogen.vocabulary import SPLITS
 
-RESULTS = "results.json"
 VALIDATION_BOARDS = 500
 
 
@@ -53,10 +51,7 @@ def train_storyboards(
     data = Dataset(data_path, settings.set_name)
     vocabulary, (training, validation, test) = _read_splits(data)
     record = {"task": "storyboard", "settings": settings.model_dump(), "data": _identify(validation)}
-    path = data.path / "runs" / (settings.name or f"storyboard-{digest(record)[:6]}")
-    path.mkdir(parents=True, exist_ok=True)
-    with locked(path):
-        _open_run(path, record)
+    with task_run(data.path, settings.name, record) as path:
         stages = Stages(path, settings, vocabulary, device, started)
         built_with = BuildSettings.model_validate(data.folder.manifest.sets[data.set][SUBSET])
         encoder = stages.encoder(training, validation, Synopses(Wording(built_with)))
@@ -107,16 +102,6 @@ def _identify(boards: Boards) -> str:
     """Changes with the storyboards, and with the art, which no checksum of the folder covers."""
     stored = boards.data.folder.manifest.files[questions_file(boards.data.set, SUBSET)]
     return digest(stored, hashlib.sha256(next(boards.picture_batches()).numpy().data).hexdigest())
-
-
-def _open_run(path: Path, record: dict[str, Any]) -> None:
-    text = json.dumps(record, indent=1) + "\n"
-    if not (path / RECORD).exists():
-        write_text(path / RECORD, text)
-    elif (path / RECORD).read_bytes() == text.encode():
-        say(f"Going on with {path}.")
-    else:
-        raise InputError(f"{path} was started with other settings or data. Delete it, or use another --name.")
 
 
 def _test(name: str, scorer: Scorer, tasks: Tasks, path: Path) -> dict[str, Any]:
