@@ -72,7 +72,7 @@ class Site:
             "models": list(self.catalogue.models()),
         }
 
-    def questions(self, **filters: str) -> dict[str, Any]:
+    def questions(self, /, **filters: str) -> dict[str, Any]:
         return self.catalogue.page(Filters.model_validate(filters))
 
     def question(self, id: str) -> list[dict[str, Any]]:

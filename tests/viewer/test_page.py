@@ -87,7 +87,7 @@ def test_a_quiz_is_answered_resumed_and_scored(page, url, data, answers):
         expect(page.locator("button.option").first).to_be_visible()
         expect(page.locator(".mark, .explanation, .card, .option.right")).to_have_count(0)
         item = items[page.url.partition("id=")[2]]
-        press(page, str((item.answer_index + miss) % len(item.options) + 1))
+        press(page, "abcde"[(item.answer_index + miss) % len(item.options)])
         expect(page.locator(".outcome")).to_contain_text("Not this time" if miss else "Right")
         expect(page.locator(".mark.reference")).to_have_count(1)
         assert len(answers.read_text().splitlines()) == answered

@@ -3,12 +3,13 @@
 import { element, fill, verdict } from "./dom.js";
 import { address } from "./link.js";
 
+const LETTERS = "ABCDEFGHIJ"; // digits would be mistaken for counts
 const LURES = { other_side: "on the other side", in_clip: "in the clip" };
 
 export function optionsToChoose({ options, option_values }, answer) {
   const button = (text, index) => {
-    const onclick = () => answer(option_values[index]);
-    return keyed(element("button.option", { onclick }, element("kbd", {}, `${index + 1}`), text), index + 1);
+    const onclick = () => answer(option_values[index]), letter = LETTERS[index];
+    return keyed(element("button.option", { onclick }, element("kbd", {}, letter), text), letter);
   };
   return element("div.options", {}, options.map(button));
 }
@@ -51,12 +52,13 @@ export function orderedKeyframes(clip, player) {
 
 function keyframe({ id }, index, note, onclick) {
   const picture = element("img", { src: address("keyframe.png", { id, index }), alt: `Keyframe ${index}` });
-  return element("button.keyframe", { onclick }, picture, element("div", {}, element("kbd", {}, `${index}`), note));
+  const caption = element("div", {}, element("kbd", {}, `${index}`), note);
+  return element("button.keyframe", { onclick }, picture, caption);
 }
 
-/** Let a digit key press the button. */
-function keyed(button, digit) {
-  button.dataset.key = digit;
+/** Let a key press the button. */
+function keyed(button, key) {
+  button.dataset.key = key;
   return button;
 }
 

@@ -113,8 +113,8 @@ function actionOf({ key, target, repeat }) {
   const name = key.toLowerCase();
   if (name in DIALOGS) return () => toggleDialog(byId(DIALOGS[name]));
   if (byId("questions").hidden || document.querySelector("dialog[open]")) return null;
-  if (/^\d$/.test(key) && !repeat) return () => document.querySelector(`[data-key="${key}"]`)?.click();
-  return KEYS[name];
+  const choice = document.querySelector(`[data-key="${CSS.escape(key.toUpperCase())}"]`);
+  return choice ? () => repeat || choice.click() : KEYS[name];
 }
 
 addEventListener("keydown", (event) => {

@@ -114,6 +114,8 @@ const predictions = ({ id }) =>
   );
 
 function commentary({ id }, player) {
-  const line = ({ start, text }) => timed(`${start.toFixed(1)} s`, text, () => player.seek(Math.round(start * player.fps)));
-  return lateCard("Commentary", "api/commentary", id, (remarks) => element("ul.explanation", {}, remarks.map(line)));
+  const line = ({ start, text }) =>
+    timed(`${start.toFixed(1)} s`, text, () => player.seek(Math.round(start * player.fps)));
+  const lines = (remarks) => element("ul.explanation", {}, remarks.map(line));
+  return lateCard("Commentary", "api/commentary", id, lines);
 }

@@ -10,12 +10,13 @@ const RING_FRAMES = 4; // an event's place is known only for its first frame, an
 
 /** Fetches the strips from the playhead on, one at a time, so that scrubbing leaves no queue. */
 class Strips {
+  fault = null;
   #kept = new Map();
   #wanted = [];
   #busy = false;
 
-  constructor(frames, load, onload, onfault) {
-    Object.assign(this, { count: Math.ceil(frames / STRIP), load, onload, onfault });
+  constructor(frames, load, onchange) {
+    Object.assign(this, { count: Math.ceil(frames / STRIP), load, onchange });
   }
 
   holding(frame) {
@@ -25,7 +26,11 @@ class Strips {
   follow(frame) {
     const first = Math.floor(frame / STRIP);
     this.#wanted = Array.from({ length: STRIPS_AHEAD }, (_, ahead) => (first + ahead) % this.count);
-    if (!this.#busy) this.#fetchWanted().catch(this.onfault);
+    if (this.#busy) return;
+    this.#fetchWanted().catch(({ message }) => {
+      this.fault = message;
+      this.onchange();
+    });
   }
 
   close() {
@@ -38,7 +43,7 @@ class Strips {
     for (let strip; (strip = this.#wanted.find((strip) => !this.#kept.has(strip))) !== undefined; ) {
       this.#kept.set(strip, await this.load({ first: strip * STRIP, count: STRIP }));
       this.#forgetDownTo(STRIPS_KEPT);
-      this.onload();
+      this.onchange();
     }
     this.#busy = false;
   }
@@ -56,23 +61,23 @@ export class Screen {
   #canvas = element("canvas", { width: WIDTH, height: HEIGHT, role: "img", ariaLabel: "The clip" });
   #overlay = element("div.overlay");
   #shown = [0, false];
-  #failed = false;
   #onstart;
   started = new Promise((resolve) => (this.#onstart = resolve));
   node = element("div.screen", {}, this.#canvas, this.#overlay);
 
   constructor({ id, frames, events = [] }) {
-    const picture = async (range) => createImageBitmap(await (await request("frames.png", { id, ...range })).blob());
+    const picture = async (range) =>
+      createImageBitmap(await (await request("frames.png", { id, ...range })).blob());
     const boxes = (range) => get("api/boxes", { id, ...range });
-    const strips = (load) => new Strips(frames, load, () => this.#paint(), (fault) => this.#fail(fault));
-    this.pictures = strips(picture);
-    this.boxes = strips(boxes);
+    const paint = () => this.#paint();
+    this.pictures = new Strips(frames, picture, paint);
+    this.boxes = new Strips(frames, boxes, paint);
     this.evidence = events.filter((event) => event.role);
   }
 
   /** A clip without pictures is always ready, so that its timeline still plays. */
   isReady(frame) {
-    return this.#failed || this.pictures.holding(frame) !== undefined;
+    return this.pictures.fault || this.pictures.holding(frame) !== undefined;
   }
 
   show(frame, withBoxes) {
@@ -89,18 +94,15 @@ export class Screen {
 
   #paint() {
     const [frame, withBoxes] = this.#shown, strip = this.pictures.holding(frame);
+    if (strip || this.pictures.fault) this.#onstart();
+    if (this.pictures.fault) fill(this.node, element("p.missing", {}, this.pictures.fault));
     if (!strip) return;
     this.#canvas.getContext("2d").drawImage(strip, 0, -HEIGHT * (frame % STRIP));
     this.#canvas.dataset.frame = frame;
-    this.#onstart();
     const happening = this.evidence.filter((event) => event.frame <= frame && frame < event.frame + RING_FRAMES);
-    fill(this.#overlay, withBoxes && [this.boxes.holding(frame)?.[frame % STRIP].map(box), happening.map(ring)]);
-  }
-
-  #fail(fault) {
-    this.#failed = true;
-    this.#onstart();
-    fill(this.node, element("p.missing", {}, fault.message));
+    const boxes = this.boxes.holding(frame)?.[frame % STRIP].map(box);
+    const fault = this.boxes.fault && element("p", {}, this.boxes.fault);
+    fill(this.#overlay, withBoxes && [boxes, happening.map(ring), fault]);
   }
 }
 
