@@ -37,7 +37,7 @@ class Prompts:
     def section(self, title: str, **variables: Any) -> str:
         """A section of prompt.jinja. A line that is only a list's name gives a line for each item."""
         known = self.wording.phrases(None, 0) | variables
-        lines = []
+        lines: list[str] = []
         for line in self.wording.templates.lines(PROMPT, title):
             listed = variables.get(line.text.strip("{} "))
             lines += listed if isinstance(listed, list) else [line.render(known)]

@@ -66,6 +66,7 @@ VARIANTS = {
     "appear": "appeared, came along, came into view",
     "yes": "yeah, yep, true",
     "no": "nope, false",
+    "whether": "is it true",  # which is no yes
     "0": "none, never",
     "1": "once",
     "2": "twice",

@@ -64,6 +64,12 @@ def test_a_span_is_read(read, text):
     assert read(text).by_id == {"q1": Prediction("B", (0, 1.5))}
 
 
+def test_a_span_may_be_absent(read):
+    assert read("id,prediction,start,end\nq1,B,NA,NA\nq2,B,,").by_id == dict.fromkeys(
+        ["q1", "q2"], Prediction("B")
+    )
+
+
 def test_repeats_are_named_and_earn_nothing_if_they_differ(read):
     found = read("id,prediction\nq1,A\nq1,A\nq2,A\nq2,B\nq2,A\nq3,")
     assert found.repeated == ["q1", "q2"]

@@ -98,7 +98,7 @@ CASES = [
     (item("exists", "yes no"), "Yes|yes, he did.|True|Yes, no doubt.", "no|yes or no|yes no|not true|eyes"),
     (
         item("exists", "no yes", "Was any enemy killed?"),
-        "No|No, he didn't.|No he did not|No enemy was killed.",
+        "No|No, he didn't.|No he did not|Is it true? No.|No enemy was killed.",
         "No idea|I do not know|no yes|nothing",
     ),
     (

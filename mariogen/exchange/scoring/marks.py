@@ -53,7 +53,7 @@ def mark(
 
 def blind_hits(data: Dataset, questions: Questions) -> Array:
     """What the audit's guesser gets right, having learnt from the other training questions."""
-    hits = {}
+    hits: dict[str, bool] = {}
     for subset in pc.unique(questions.table["subset"]).to_pylist():
         table = data.questions(subset).table
         asked = pc.is_in(table["id"], questions.table["id"].combine_chunks())

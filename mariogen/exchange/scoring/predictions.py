@@ -17,6 +17,7 @@ from mariogen.errors import InputError, read_text
 
 MAX_FILE_BYTES = 500_000_000
 DELIMITERS = ",;\t"
+ABSENT = ("", "na", "n/a", "nan", "none", "null")  # in the place of a span
 HEADER_WITHIN = 20  # lines, since a spreadsheet may have a title
 
 Record = tuple[str, Any]  # where in the file it is, and what stands there
@@ -158,7 +159,7 @@ def _text(value: Any) -> str:
 def _span(row: Mapping[str, Any]) -> tuple[float, float] | None:
     given = row.get("span") or [row.get("start"), row.get("end")]
     ends = given.strip("[]() ").split(",") if isinstance(given, str) else given
-    if isinstance(ends, list) and not any(map(_text, ends)):
+    if isinstance(ends, list) and all(_text(time).lower() in ABSENT for time in ends):
         return None
     try:
         start, end = (float(_text(time).replace(",", ".")) for time in ends)

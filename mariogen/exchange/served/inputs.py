@@ -57,14 +57,13 @@ class Inputs:
 
     def content(self, item: Question) -> list[dict[str, Any]]:
         """A message as the chat API takes it."""
-        scenes = cache(self.data.scenes)
 
         def drawn(part: Part) -> dict[str, Any]:
             if isinstance(part, str):
                 return {"type": "text", "text": f"{part}\n"}
             if isinstance(part, Legend):
                 return _legend(part)
-            frames = render.draw(scenes(item.episode), part.number, part.number + 1, skin=item.skin)
+            frames = self.data.frames(item.episode, part.number, part.number + 1, skin=item.skin)
             return _picture(Image.fromarray(frames[0]))
 
         return list(map(drawn, self.parts(item)))
