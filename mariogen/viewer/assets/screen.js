@@ -72,7 +72,7 @@ export class Screen {
     const paint = () => this.#paint();
     this.pictures = new Strips(frames, picture, paint);
     this.boxes = new Strips(frames, boxes, paint);
-    this.evidence = events.filter((event) => event.role);
+    this.evidence = events.filter((event) => event.role && event.x !== null);
   }
 
   /** A clip without pictures is always ready, so that its timeline still plays. */
