@@ -18,8 +18,9 @@ from mariogen.errors import InputError
 from mariogen.qa.question import Question, Questions
 from mariogen.records import Array, Recording, Scenes
 from mariogen.store.folder import Folder
-from mariogen.store.manifest import DEFAULT_SET, questions_file
-from mariogen.store.tables import read_events, read_scenes
+from mariogen.store.manifest import DEFAULT_SET, is_recorded, questions_file, recorded_file
+from mariogen.store.pictures import read_pictures
+from mariogen.store.tables import IMPORTED_RULES, read_events, read_scenes
 from mariogen.vocabulary import FPS, SPLITS, Outcome, Stage
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class _Location(NamedTuple):
     outcome: str
     frames: int
     play: str
+    imported: bool
 
 
 class Dataset:
@@ -48,7 +50,7 @@ class Dataset:
 
     @property
     def hours(self) -> float:
-        return self.folder.manifest.frames / FPS / 3600
+        return (self.folder.manifest.frames + self.folder.manifest.recorded_frames) / FPS / 3600
 
     @property
     def subsets(self) -> list[str]:
@@ -97,7 +99,11 @@ class Dataset:
     ) -> Array:
         """RGB frames as uint8 [T, 240, 320, 3], or [T, 120, 160, 3] with `half`."""
         self._check_frames("draw", episode, begin, end, step)
-        return render.draw(self.scenes(episode), begin, end, step, half=half, skin=skin)
+        return self._frames_at(episode, np.arange(begin, end, step), half, skin)
+
+    def sample(self, item: Question, count: int | None, *, half: bool = False) -> Array:
+        """So many evenly spaced frames of a question's clip or, for None, all."""
+        return self._frames_at(item.episode, render.evenly(item.begin, item.end, count), half, item.skin)
 
     def clip(self, item: Question, step: int = 1, *, half: bool = False) -> Array:
         """The frames that a question is about, in its skin."""
@@ -116,8 +122,14 @@ class Dataset:
 
     def scenes(self, episode: int) -> Scenes:
         location = self._locate(episode)
+        if location.imported:
+            raise InputError(
+                f"Episode {episode} was imported from the original game, whose logs hold no scenes: "
+                "nothing says where each sprite was."
+            )
         name = location.shard.replace("episodes/", "scenes/")
-        files = vars(self._thread)  # a Parquet reader serves one thread
+        # A Parquet reader serves one thread. Played episodes have a file each, too many to keep open.
+        files = {} if is_recorded(name) else vars(self._thread)
         with self.folder.reading(name) as path:
             if name not in files:
                 files[name] = pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False)
@@ -128,6 +140,17 @@ class Dataset:
         """An episode's events and scenes as NumPy records, laid out in `mariogen.records`."""
         outcome = Outcome.of(self._locate(episode).outcome)
         return Recording(self._events_of(episode), self.scenes(episode), outcome)
+
+    def _frames_at(self, episode: int, shown: Array, half: bool, skin: str) -> Array:
+        if not self._locate(episode).imported:
+            return render.draw_frames(self.scenes(episode), shown, half=half, skin=skin)
+        if (name := recorded_file("frames", episode)) not in self.folder.manifest.files:
+            raise InputError(
+                f"Episode {episode} was imported without frames. `mariogen import-log --frames` adds them."
+            )
+        if skin != "default":
+            raise InputError(f"Episode {episode} was imported, so its frames can't take the skin {skin!r}.")
+        return read_pictures(self.folder, name, shown.tolist(), half)
 
     def _events_of(self, episode: int) -> Array:
         numbers, events = self._event_records
@@ -170,7 +193,13 @@ class Dataset:
     def _locations(self) -> dict[int, _Location]:
         return {
             episode["episode"]: _Location(
-                name, row, episode["stage"], episode["outcome"], episode["frames"], episode["play"]
+                name,
+                row,
+                episode["stage"],
+                episode["outcome"],
+                episode["frames"],
+                episode["play"],
+                imported=episode["rules"] == IMPORTED_RULES,
             )
             for name in self.folder.names("episodes/") + self.folder.names("twins/episodes/")
             for row, episode in enumerate(self.folder.read(name).to_pylist())

@@ -1,11 +1,12 @@
 """The game: its rules, its levels and its automatic players. It is compiled, and knows no pixels."""
 
-from mariogen.game.episodes import play, replay
+from mariogen.game.episodes import play, replay, time_allowed
 from mariogen.game.forks import SWAPPABLE, Enemy, Forker, Snapshot
 from mariogen.game.generator import DEFAULT_DIFFICULTY, generate_level
 from mariogen.game.level import Level
-from mariogen.game.reader import parse_level, read_level
+from mariogen.game.reader import parse_level, read_level, read_level_text
 from mariogen.game.rules import RULES
+from mariogen.game.session import Session
 from mariogen.game.styles import PLAYERS
 
 __all__ = [
@@ -16,10 +17,13 @@ __all__ = [
     "Enemy",
     "Forker",
     "Level",
+    "Session",
     "Snapshot",
     "generate_level",
     "parse_level",
     "play",
     "read_level",
+    "read_level_text",
     "replay",
+    "time_allowed",
 ]

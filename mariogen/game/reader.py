@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mariogen.errors import InputError
+from mariogen.errors import InputError, read_text
 from mariogen.game.level import CREATURE, MAX_COLUMNS, MAX_CREATURES, MIN_COLUMNS, Level
 from mariogen.game.terrain import FLOORS, WALLS
 from mariogen.records import ROWS, TILE, Array, Look, Tile
@@ -51,15 +51,14 @@ _TILES = {character: tile for tile, characters in _SPELLINGS.items() for charact
 
 
 def read_level(path: Path) -> Level:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path}: a level file may have at most {MAX_BYTES:,} bytes.")
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: this is not UTF-8 text.") from None
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from None
-    return parse_level(text, path.stem, source=str(path))
+    return parse_level(read_text(path, MAX_BYTES), path.stem, source=str(path))
+
+
+def read_level_text(path: Path) -> str:
+    """A level file's text, checked, and the same however it was saved."""
+    text = read_text(path, MAX_BYTES)
+    parse_level(text, path.stem, source=str(path))
+    return "\n".join(_lines(text).values())
 
 
 def parse_level(text: str, name: str, source: str | None = None) -> Level:
@@ -79,9 +78,7 @@ def _rows(text: str, source: str) -> list[str]:
     """The level's lines, checked, and padded with sky to a rectangle of full height."""
     if len(text) > MAX_BYTES:
         raise InputError(f"{source}: a level may have at most {MAX_BYTES:,} characters.")
-    lines = {
-        number: line.rstrip() for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()
-    }
+    lines = _lines(text)
     _check_legend(lines, source)
     if not MIN_ROWS <= len(lines) <= ROWS:
         raise InputError(f"{source}: a level has {MIN_ROWS} to {ROWS} rows, not {len(lines)}.")
@@ -89,6 +86,12 @@ def _rows(text: str, source: str) -> list[str]:
     if columns > MAX_COLUMNS:
         raise InputError(f"{source}: a level has at most {MAX_COLUMNS} columns, not {columns}.")
     return [row.ljust(columns, "-") for row in [""] * (ROWS - len(lines)) + list(lines.values())]
+
+
+def _lines(text: str) -> dict[int, str]:
+    """Those that aren't blank, by number."""
+    lines = enumerate(re.split(r"\r\n?|\n", text), 1)
+    return {number: line.rstrip() for number, line in lines if line.strip()}
 
 
 def _check_legend(lines: dict[int, str], source: str) -> None:

@@ -65,11 +65,17 @@ def blank_tape(frames: int) -> Tape:
 
 def cut(tape: Tape, stage: Stage, tiles: Array, outcome: Outcome) -> Recording:
     """The written part of a tape, holding on to none of the rest."""
-    arrays = tape.frames, tape.sprites, tape.events, tape.changes
-    frames, sprites, events, changes = (
-        duplicate(array[:count]) for array, count in zip(arrays, tape.counts.item(), strict=True)
-    )
+    frames, sprites, events, changes = map(duplicate, _written(tape))
     return Recording(events, Scenes(stage, tiles, frames, sprites, changes), outcome)
+
+
+def scenes_on(tape: Tape, stage: Stage, tiles: Array) -> Scenes:
+    frames, sprites, _, changes = _written(tape)
+    return Scenes(stage, tiles, frames, sprites, changes)
+
+
+def _written(tape: Tape) -> list[Array]:
+    return [array[:count] for array, count in zip(tape[:-1], tape.counts.item(), strict=True)]
 
 
 @compiled

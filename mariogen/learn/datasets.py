@@ -8,7 +8,6 @@ from typing import NamedTuple
 import torch
 from torch.utils import data as loading
 
-from mariogen import render
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.pipeline.stream import Stream
@@ -52,8 +51,7 @@ class ClipDataset(loading.Dataset[Example]):
 
     def __getitem__(self, index: int) -> Example:
         item = self.questions[index]
-        shown = self.data.scenes(item.episode), item.begin, item.end, self.frames
-        return Example(item, torch.from_numpy(render.draw_evenly(*shown, half=self.half, skin=item.skin)))
+        return Example(item, torch.from_numpy(self.data.sample(item, self.frames, half=self.half)))
 
 
 class StreamDataset(loading.IterableDataset[Example]):

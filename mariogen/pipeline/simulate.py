@@ -11,8 +11,8 @@ from mariogen.errors import InputError
 from mariogen.pipeline.recipe import Recipe
 from mariogen.pipeline.workers import map_ahead, pool
 from mariogen.progress import say, working
-from mariogen.store.folder import Folder, encode, locked
-from mariogen.store.manifest import MANIFEST, Manifest
+from mariogen.store.folder import Folder, claimed, encode
+from mariogen.store.manifest import Manifest
 from mariogen.store.tables import Episode, shard_tables
 from mariogen.vocabulary import FPS
 
@@ -35,14 +35,12 @@ def simulate(
     overwrite: bool = False,
     scheduler: str | None = None,
 ) -> Folder:
-    """Make the folder hold at least `hours` of play. What it already holds is kept."""
+    """Make the folder hold at least `hours` of simulated play. What it already holds is kept."""
     if not 0 < hours <= MAX_HOURS:
         raise InputError(f"--hours must be more than 0 and at most {MAX_HOURS:,}, not {hours:g}.")
-    _check_is_ours(path, recipe)
-    if recipe.splits_share_levels:
-        say("With so few levels, every split plays all of them, so the splits share scenery.")
-    with pool(workers, scheduler) as executor, locked(path):
-        folder = _prepare(path, recipe, overwrite)
+    recipe.warn_of_shared_scenery()
+    with pool(workers, scheduler) as executor, claimed(path) as folder:
+        _prepare(folder, recipe, overwrite)
         wanted, manifest = max(math.ceil(round(hours * 3600 * FPS, 6)), 1), folder.manifest
         with working("Loading the game (the first time, compiling it takes a while)"):
             first_length = recipe.play(0).frames
@@ -96,36 +94,20 @@ def _next_shards(
             return
 
 
-def _check_is_ours(path: Path, recipe: Recipe) -> None:
-    """Someone else's folder is refused before even a lock is left in it."""
-    if (path / MANIFEST).exists():
-        Manifest.read(path)
-    elif foreign := [name for name in (*TABLES, "qa", *recipe.tables()) if (path / name).exists()]:
+def _prepare(folder: Folder, recipe: Recipe, overwrite: bool) -> None:
+    summary, manifest = recipe.summary(), folder.manifest
+    changed = [name for name in summary if summary[name] != manifest.settings.get(name)]
+    if overwrite:
+        folder.clear()
+        if manifest.recorded_episodes:
+            say("The played and imported episodes stay, since nothing could make them again.")
+    elif manifest.settings and changed:
         raise InputError(
-            f"{path} has no manifest, but already has {foreign[0]}. Choose another folder with --data."
+            f"{folder.path} holds play with other settings ({', '.join(changed)}). "
+            "Pass --overwrite to replace it, or choose another folder with --data."
         )
-
-
-def _prepare(path: Path, recipe: Recipe, overwrite: bool) -> Folder:
-    summary = recipe.summary()
-    if (path / MANIFEST).exists():
-        folder = Folder(path)
-        if overwrite:
-            folder.clear()
-        elif changed := [name for name in summary if summary[name] != folder.manifest.settings.get(name)]:
-            raise InputError(
-                f"{path} holds play with other settings ({', '.join(changed)}). "
-                "Pass --overwrite to replace it, or choose another folder with --data."
-            )
-        else:
-            folder.write(
-                {name: table for name, table in recipe.tables().items() if not folder.is_intact(name)}
-            )
-            return folder
-    folder = Folder(path, Manifest(settings=summary))
-    folder.write({})  # from here on, the folder is known to be ours
-    folder.write(recipe.tables())
-    return folder
+    manifest.settings = summary
+    folder.write({name: table for name, table in recipe.tables().items() if not folder.is_intact(name)})
 
 
 def _damaged_shards(folder: Folder) -> list[int]:

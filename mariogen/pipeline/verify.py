@@ -14,9 +14,9 @@ from mariogen.qa.settings import BuildSettings
 from mariogen.qa.storyboard_checks import storyboard_faults
 from mariogen.qa.wording import Wording
 from mariogen.store.folder import Folder
-from mariogen.store.manifest import DEFAULT_SET, questions_file
+from mariogen.store.manifest import DEFAULT_SET, is_recorded, questions_file
 
-TABLE_FOLDERS = ("episodes", "events", "scenes", "qa", "twins/*", "sets/*/qa")
+TABLE_FOLDERS = ("episodes", "events", "scenes", "frames", "qa", "twins/*", "sets/*/qa")
 
 
 def find_faults(data: Dataset) -> Iterator[str]:
@@ -47,14 +47,22 @@ def _subset_faults(log: Log, questions: pa.Table, subset: str, wording: Wording)
     return question_faults(log, questions, subset, wording)
 
 
+def _remedy(name: str) -> str:
+    if name.startswith("frames/"):
+        return "The same `mariogen import-log` makes it again."
+    if is_recorded(name):
+        return "It was played or imported, so restore it from a copy."
+    command = "build-qa" if name.startswith(("qa/", "sets/", "twins/")) else "simulate"
+    return f"The same `mariogen {command}` makes it again."
+
+
 def _file_faults(folder: Folder) -> Iterator[str]:
     names = folder.names("")
     with threads() as executor:
         for name, intact in zip(names, executor.map(folder.is_intact, names), strict=True):
             if not intact:
                 state = "doesn't match its checksum" if (folder.path / name).exists() else "is missing"
-                command = "build-qa" if name.startswith(("qa/", "sets/", "twins/")) else "simulate"
-                yield f"{folder.path / name} {state}. The same `mariogen {command}` makes it again."
+                yield f"{folder.path / name} {state}. {_remedy(name)}"
     for pattern in TABLE_FOLDERS:
         for path in sorted(folder.path.glob(f"{pattern}/[!.]*.parquet")):
             if path.relative_to(folder.path).as_posix() not in folder.manifest.files:

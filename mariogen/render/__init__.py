@@ -1,8 +1,8 @@
 """Draws stored scenes as frames, with no display. It knows no rules."""
 
 from mariogen.render.contact import contact_sheet
-from mariogen.render.frames import draw, draw_evenly, draw_frames
+from mariogen.render.frames import draw, draw_evenly, draw_frames, evenly
 from mariogen.render.guide import legend
 from mariogen.render.themes import SKINS
 
-__all__ = ["SKINS", "contact_sheet", "draw", "draw_evenly", "draw_frames", "legend"]
+__all__ = ["SKINS", "contact_sheet", "draw", "draw_evenly", "draw_frames", "evenly", "legend"]

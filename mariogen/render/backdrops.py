@@ -174,10 +174,10 @@ BANDS = {
 }
 
 
-def backdrop_layer(camera: Array, theme: Theme, half: bool) -> Layer:
+def backdrop_layer(camera: Array, theme: Theme, half: bool, parallax: bool) -> Layer:
     bands = BANDS[theme.stage]
     frame, index = np.divmod(np.arange(len(camera) * len(bands)), len(bands))
-    scrolled = camera[frame] // np.array([band.slowness for band in bands])[index] % PERIOD
+    scrolled = camera[frame] // np.array([band.slowness if parallax else 1 for band in bands])[index] % PERIOD
     # At half size, a band at an odd place would get blended ends, and all of it would be slow to draw.
     cut = scrolled & half
     top = np.array([band.top for band in bands])[index]

@@ -25,19 +25,23 @@ def draw(
 
 
 def draw_evenly(scenes: Scenes, begin: int, end: int, count: int | None, *, half: bool, skin: str) -> Array:
+    return draw_frames(scenes, evenly(begin, end, count), half=half, skin=skin)
+
+
+def evenly(begin: int, end: int, count: int | None) -> Array:
     """The middle frames of `count` equal parts of a range or, without a count, all its frames."""
     count = count or end - begin
-    return draw_frames(
-        scenes, begin + (2 * np.arange(count) + 1) * (end - begin) // (2 * count), half=half, skin=skin
-    )
+    return begin + (2 * np.arange(count) + 1) * (end - begin) // (2 * count)
 
 
-def draw_frames(scenes: Scenes, shown: Array, *, half: bool = False, skin: str = "default") -> Array:
-    """The frames with these numbers."""
+def draw_frames(
+    scenes: Scenes, shown: Array, *, half: bool = False, skin: str = "default", parallax: bool = True
+) -> Array:
+    """The frames with these numbers. Without parallax, screens join up side by side."""
     theme = theme_of(scenes.stage, skin)
     if not len(shown):
         return compose([], 0, half)
-    backdrop = backdrop_layer(scenes.frames["camera"][shown], theme, half)
+    backdrop = backdrop_layer(scenes.frames["camera"][shown], theme, half, parallax)
     hills, coins, tiles = terrain_layers(scenes, shown, theme, half)
     behind, in_front = sprite_layers(scenes, shown)
     return compose([backdrop, hills, coins, behind, tiles, in_front], len(shown), half)

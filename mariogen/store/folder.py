@@ -12,7 +12,9 @@ from filelock import FileLock, Timeout
 
 from mariogen.errors import InputError
 from mariogen.store.files import checksum, flush, replacing
-from mariogen.store.manifest import MANIFEST, Manifest
+from mariogen.store.manifest import MANIFEST, Manifest, is_recorded
+
+OUR_NAMES = ("scenes", "events", "episodes", "qa", "levels.parquet")
 
 
 class Folder:
@@ -57,9 +59,9 @@ class Folder:
                 self._inside(name).unlink(missing_ok=True)
 
     def clear(self) -> None:
-        """Remove the tables that the manifest lists, and nothing else."""
+        """Remove the tables that the manifest lists and that can be made again, and nothing else."""
         self.manifest.episodes, self.manifest.frames, self.manifest.sets = 0, 0, {}
-        self.write({}, replaces=list(self.manifest.files))
+        self.write({}, replaces=[name for name in self.manifest.files if not is_recorded(name)])
 
     def _inside(self, name: str) -> Path:
         """A link in a downloaded folder must not lead a read, a write or a removal out of it."""
@@ -75,6 +77,21 @@ def encode(table: pa.Table) -> bytes:
     layout, file = by_row if pa.binary() in table.schema.types else {}, BytesIO()
     pq.write_table(table, file, compression="zstd", write_page_checksum=True, **layout)
     return file.getvalue()
+
+
+@contextmanager
+def claimed(path: Path) -> Iterator[Folder]:
+    """Lock a data folder, or begin one. Someone else's is refused before even a lock is left in it."""
+    if (path / MANIFEST).exists():
+        Manifest.read(path)
+    elif foreign := [name for name in OUR_NAMES if (path / name).exists()]:
+        raise InputError(
+            f"{path} has no manifest, but already has {foreign[0]}. Choose another folder with --data."
+        )
+    with locked(path):
+        if not (path / MANIFEST).exists():
+            Folder(path, Manifest(settings={})).write({})  # from here on, the folder is known to be ours
+        yield Folder(path)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """What a data folder holds, and how it was made."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -11,6 +12,8 @@ from mariogen.errors import InputError, describe
 FORMAT = 1
 MANIFEST = "manifest.json"
 DEFAULT_SET = "default"
+# Episodes that were played by hand or imported are numbered above all simulated ones, and below twins.
+FIRST_RECORDED = 900_000_000
 
 # No dots and no leading slash, so that a downloaded manifest can't point outside its folder.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
@@ -19,9 +22,11 @@ TableName = Annotated[str, StringConstraints(pattern=r"^([A-Za-z0-9_-]+/)*[A-Za-
 
 class Manifest(BaseModel):
     format: int = FORMAT
-    settings: dict[str, Any]  # of the simulation
-    episodes: int = 0
+    settings: dict[str, Any]  # of the simulation, or empty if there was none
+    episodes: int = 0  # simulated, as are the frames
     frames: int = 0
+    recorded_episodes: int = 0
+    recorded_frames: int = 0
     sets: dict[Name, dict[Name, dict[str, Any]]] = {}  # the settings of each subset of each question set
     files: dict[TableName, str] = {}  # SHA-256
 
@@ -41,6 +46,15 @@ class Manifest(BaseModel):
         except (ValueError, KeyError, TypeError) as error:
             cause = describe(error) if isinstance(error, ValidationError) else repr(error)
             raise InputError(f"{path} is damaged, or isn't mariogen's: {cause}") from error
+
+
+def recorded_file(table: str, episode: int) -> str:
+    """The file of recorded episodes that begins with this one."""
+    return f"{table}/recorded-{episode}.parquet"
+
+
+def is_recorded(name: str) -> bool:
+    return bool(re.fullmatch(r"\w+/recorded-\d+\.parquet", name))
 
 
 def set_folder(set_name: str) -> str:

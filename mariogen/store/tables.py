@@ -18,6 +18,7 @@ EVENT_WORDS: dict[str, type[Word]] = {
     "place": Place,
     "form": Form,
 }
+IMPORTED_RULES = 0  # the `rules` of an episode that another game played
 SCENE_PARTS = {"tiles": np.dtype(np.uint8), "frames": FRAME, "sprites": SPRITE, "changes": CHANGE}
 
 
@@ -56,9 +57,10 @@ def read_events(table: pa.Table) -> Array:
     events = np.zeros(len(table), EVENT)
     for name, words in EVENT_WORDS.items():
         events[name] = numbers_of(table[name], words)
-    for name in ("frame", "object", "x", "y", "visible", "trace"):
+    for name in ("frame", "object", "visible", "trace"):
         events[name] = table[name]
-    events["cause"] = table["cause"].fill_null(-1)
+    for name in ("cause", "x", "y"):
+        events[name] = table[name].fill_null(-1)
     return events
 
 

@@ -1,0 +1,34 @@
+"""The frames of imported episodes, which have no scenes to draw them from: one PNG a row."""
+
+from collections.abc import Iterable
+from io import BytesIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from PIL import Image
+
+from mariogen.records import HEIGHT, WIDTH, Array
+from mariogen.store.folder import Folder
+
+
+def pictures_table(pngs: Iterable[bytes]) -> pa.Table:
+    # In pieces, since one array of bytes can't pass 2 GB.
+    return pa.table({"png": pa.chunked_array([[png] for png in pngs], pa.binary())})
+
+
+def read_pictures(folder: Folder, name: str, frames: Iterable[int], half: bool) -> Array:
+    with folder.reading(name) as path, pq.ParquetFile(path, page_checksum_verification=True) as file:
+        pngs = file.read_row_groups(list(frames), use_threads=False)["png"].to_pylist()
+        return np.stack([np.asarray(decode(png).reduce(2 if half else 1)) for png in pngs])
+
+
+def decode(png: bytes) -> Image.Image:
+    """Raises OSError for anything but a whole PNG of the screen's size."""
+    try:
+        picture = Image.open(BytesIO(png), formats=["PNG"])
+        if picture.size != (WIDTH, HEIGHT):
+            raise OSError(f"The picture is {picture.width}×{picture.height}.")
+        return picture.convert("RGB")
+    except (SyntaxError, ValueError, Image.DecompressionBombError) as error:  # as Pillow reports some damage
+        raise OSError(str(error)) from error
