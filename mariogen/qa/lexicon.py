@@ -1,8 +1,8 @@
 """What things are called."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 from mariogen.documents import Document
 from mariogen.errors import InputError
@@ -10,20 +10,22 @@ from mariogen.qa.program import ANSWER_WORDS, Ask
 
 CLASSES = ("enemy", "item", "power_up", "block")
 NAMED_ASKS = (Ask.TARGET, Ask.MEANS, Ask.PLACE, Ask.FORM, Ask.STAGE, Ask.THIRD)  # whose answers are names
-WORDS = ConfigDict(
+SHORT_TEXTS = ConfigDict(
     frozen=True, extra="forbid", str_strip_whitespace=True, str_min_length=1, str_max_length=100
 )
+
+Words = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]  # spaced as in a question
 
 
 class Name(BaseModel):
     """In a template, `it` is the bare name; there are also `it.a`, `it.plural` and `it.phrase`."""
 
-    model_config = WORDS
+    model_config = SHORT_TEXTS
 
-    name: str
-    a: str
-    plural: str
-    phrase: str
+    name: Words
+    a: Words
+    plural: Words
+    phrase: Words
 
     @model_validator(mode="before")
     @classmethod
@@ -40,9 +42,9 @@ class Name(BaseModel):
 
 
 class Lexicon(BaseModel):
-    model_config = WORDS
+    model_config = SHORT_TEXTS
 
-    hero: str
+    hero: Words
     names: dict[str, Name]
 
     @classmethod
@@ -61,7 +63,7 @@ class Lexicon(BaseModel):
         for form in Name.model_fields:
             owners: dict[str, str] = {}
             for token, name in self.names.items():
-                text = " ".join(getattr(name, form).split())
+                text = getattr(name, form)
                 if (owner := owners.setdefault(text.casefold(), token)) != token:
                     here, there = (document.place_of("names", each) for each in (token, owner))
                     raise InputError(f"{here} (with {there}): {owner} and {token} are both called {text!r}")
