@@ -75,12 +75,13 @@ VARIANTS = {
 UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen"""
 TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-NEGATIONS = _set("not no never neither nor cannot without except than instead unlikely")
+NEGATIONS = _set("not no non never neither nor cannot without except than instead unlikely")
 TEMPORAL = _set("after before when while as following once until")
 BREAKS = _set(". , ; : ! ? but because so") | {"\n"}
 JOINERS = _set(". , ; ? or and either maybe perhaps possibly") | {"\n"}
 WINGS = _set("para winged flying")
-INEXACT = _set("least most over under minus hundred thousand dozen s sec second seconds")  # beside a number
+# Beside a number, these make it a bound, part of a larger one, or a measure of the clip.
+NO_COUNT = _set("least most over under + minus hundred thousand dozen s sec second seconds frame frames")
 
 
 class Mention(NamedTuple):
@@ -105,7 +106,7 @@ def read(reply: str, item: Item, names: Mapping[str, str]) -> str | None:
     for phrase, value in zip([*item["options"], *values], values * 2, strict=True):
         if bare == _words(phrase):
             return str(value)
-    for part in (re.split(r"(?i)\bbecause\b|\b(?:explanation|reason(?:ing)?):", text)[0], text):
+    for part in (_without_reasons(text, values), text):
         lettered, rest = _letters(part, values)
         if found := lettered | _Reading(rest, item, names).values():
             return found.pop() if len(found) == 1 else None
@@ -126,6 +127,14 @@ def final_answer(reply: str) -> str:
     if not before or NEGATIONS.intersection(lead) or "or" in lead:  # "I don't think that the answer is"
         return text.strip()
     return last.strip().partition("\n\n")[0]
+
+
+def _without_reasons(text: str, values: list[str]) -> str:
+    """An answer may be followed by its reasons, which name other things."""
+    line, _, below = text.partition("\n")
+    if _letters(line, values)[0] and not _letters(below, values)[0]:
+        text = line
+    return re.split(r"(?i)\bbecause\b|\b(?:explanation|reason(?:ing)?):", text)[0]
 
 
 def _letters(text: str, values: list[str]) -> tuple[set[str], str]:
@@ -176,16 +185,21 @@ class _Reading:
         """An enemy that is asked for may be told with what killed it, so its own family comes first."""
         options = set(self.item["option_values"])
         family = options.union(*(each for each in (ENEMIES, ITEMS, BLOCKS) if each & options))
-        hedged = any("or" in joint for joint in self._joints().values())
-        named = self._among(family) if ask == "target" and not hedged else set()
+        unasked = ANSWERS[ask] - (set(self.asked) - family)
+        listed = any({a.token, b.token} <= unasked for a, b in self._neighbours())
+        named = self._among(family) if ask == "target" and not listed else set()
         named = named or self._among(ANSWERS[ask] | options)
         return {"kill" if (ask, token) == ("action", "stomp") else token for token in named}
 
     def _counts(self) -> set[str]:
+        if any(
+            self.words[mention.end :][:1] == ("or",) for mention in self.mentions if mention.token.isdecimal()
+        ):
+            return set()  # "3 or more"
         return {
             "0" if token == "no" else token
             for token, start, end in self.mentions
-            if (token.isdecimal() and INEXACT.isdisjoint(self.words[max(start - 1, 0) : end + 1]))
+            if (token.isdecimal() and NO_COUNT.isdisjoint(self.words[max(start - 1, 0) : end + 1]))
             or (token == "no" and set(self.words[end : end + 1]) & {*self.question} - BREAKS)
         }
 
@@ -211,7 +225,7 @@ class _Reading:
 
     def _among(self, family: Collection[str]) -> set[str]:
         """Names from the question count only in a list, or where the reply has no other."""
-        references, following = list(self.asked), {a: b.token for a, b in self._joints()}
+        references, following = list(self.asked), {a: b.token for a, b in self._neighbours()}
         kept, listed = set(), set()
         for mention in self.mentions:
             if mention.token in references and TEMPORAL.intersection(_clause(self.words[: mention.start])):
@@ -222,10 +236,9 @@ class _Reading:
                     listed |= {mention.token, following[mention]}
         return (kept - set(self.asked) | listed) or kept
 
-    def _joints(self) -> dict[tuple[Mention, Mention], Words]:
-        """What stands between the names that follow each other as in a list."""
-        between = {(a, b): self.words[a.end : b.start] for a, b in pairwise(self.mentions)}
-        return {both: words for both, words in between.items() if JOINERS.issuperset(words)}
+    def _neighbours(self) -> list[tuple[Mention, Mention]]:
+        """The names that follow each other as in a list."""
+        return [(a, b) for a, b in pairwise(self.mentions) if JOINERS.issuperset(self.words[a.end : b.start])]
 
 
 def _mentions(words: Words, book: Mapping[Words, str]) -> Iterator[Mention]:
@@ -253,7 +266,7 @@ def _clause(words: Words) -> Words:
 def _words(text: str) -> Words:
     text = re.sub(r"n't|\b(?:anything|all) but\b", " not", text.casefold())
     text = re.sub(r"(?<=\d)\.0+(?!\w)|(?<![\w.])0+(?=\d)", "", text)  # as a spreadsheet writes 3.0
-    found = re.findall(r"(?<!\w)[-.<>]\d+|\d+\.\d+|[^\W_]+|[.,;:!?\n]", text)
+    found = re.findall(r"(?<!\w)[-.<>]\d+|\d+\.\d+|[^\W_]+|[.,;:!?+\n]", text)
     return tuple(word for word in found if word not in ("a", "an", "the"))
 
 

@@ -34,14 +34,14 @@ CASES = [
         "|I see a plant and a bullet. <answer>goomba</answer>|A plant shows, so the answer is goomba."
         "|After a spiky appeared, Mario killed a goomba.|He killed a goomba once the spiky came."
         "|The spiky walked in and Mario killed a goomba with a fireball.|A goomba, not a plant."
-        "|Not A. B.|B, because the plant died earlier|Answer: B\n\nThe plant died earlier.|IT WAS A GOOMBA",
+        "|Not A. B.|B, because the plant died earlier|Answer: B\nThe plant died earlier.|IT WAS A GOOMBA",
         "|para goomba|para-goomba|paragoomba|para_goomba|a winged goomba|a goomba with wings|A|A.|C|E"
         "|not a goomba|It wasn't a goomba.|No goomba.|anything but a goomba|Goomba? No.|B is wrong|not B"
         "|I don't think the answer is goomba|The goomba was not killed.|goomba or plant|goomba or spiky"
         "|goomba, spiky|spiky and goomba|goomba/plant|- goomba\n- spiky|goomba or coin|A or B|A B|B, C|a or b"
         "|B. plant|B. spiky|A. goomba|<think>goomba|<think>goomba</think>|<answer>plant</answer> goomba"
         "|<answer>goomba</answer><answer>plant</answer>|The answer is plant or the answer is goomba"
-        "|goombastic",
+        "|goombastic|non-goomba|a goomba and a coin|B. goomba\nC. spiky",
     ),
     (
         item("target", "spiky goomba plant", AFTER),
@@ -86,9 +86,9 @@ CASES = [
         item("count", "1 2 0", "How many enemies did Mario kill?"),
         "1|one|One.|once|1.0|01|He killed 1 enemy.|Just one, at 2.5 s.|One, after 2 seconds|B",
         "12|21|10|11|1.5|0.1|-1|1,000|1 or 2|1-2|twenty-one|one hundred"
-        "|at least 1|more than one|>1|not 1|1st|someone",
+        "|1 or more|1+|1 or 2, 3|at least 1|more than one|>1|not 1|1st|someone",
     ),
-    (item("count", "2 1 0"), "twice|two times", "twenty two|2 3"),
+    (item("count", "2 1 0"), "twice|two times", "twenty two|2 3|2, or 3|1 or 3, 2"),
     (item("count", "21 1 20"), "twenty-one|21", "twenty|one"),
     (
         item("count", "0 1 2", "How many enemies did Mario kill?"),
