@@ -134,7 +134,7 @@ def test_a_moved_lmms_eval_task_scores_without_mariogen(data, tmp_path):
     marks = [hooks["process_results"](doc, [reply]) for doc, reply in zip(docs, replies, strict=True)]
     assert [mark["accuracy"] for mark in marks] == [1, 1, 1, 0]
     assert hooks["both_right"](mark["both_of_pair"] for mark in marks) == 0.5
-    assert all(f"metric: {name}," in (out / "mariogen.yaml").read_text() for name in marks[0])
+    assert all(f"metric: '{name}'," in (out / "mariogen.yaml").read_text() for name in marks[0])
     assert_shows((out / hooks["doc_to_visual"](docs[0])[0]).read_bytes(), data, items[docs[0]["id"]])
 
     script = f"import utils; print(utils.process_results({docs[0]!r}, [{docs[0]['answer']!r}])['accuracy'])"

@@ -27,7 +27,7 @@ metadata:
   version: 1
 metric_list:
 """
-METRIC = "  - {{metric: {name}, aggregation: {aggregation}, higher_is_better: true}}\n"
+METRIC = "  - {{metric: '{name}', aggregation: {aggregation}, higher_is_better: true}}\n"
 CARRIED = {"utils.py": "exports/lmms_hooks.py", "replies.py": "replies.py"}
 
 

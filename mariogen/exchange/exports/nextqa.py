@@ -50,7 +50,7 @@ class NextQA(Layout):
             if missing := [name for name in SCORED_TYPES if name not in types]:
                 yield (
                     f"{PAPERS_SPLITS[split]}.csv has no {', '.join(missing)} questions, and NExT-QA's scorer "
-                    "needs every type. NT, HT and CAUSAL together have them all."
+                    "needs every type. A large export of NT, CAUSAL and STORY has them all."
                 )
 
 
