@@ -3,10 +3,11 @@
 import hashlib
 import threading
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+from uuid import UUID, uuid4
 
 import numpy as np
 import pyarrow as pa
@@ -42,11 +43,11 @@ class Dataset:
         self.path = Path(path)
         self.set = set
         self.folder = Folder(self.path)
-        self._thread = threading.local()
+        self._thread, self._opening = threading.local(), uuid4()
         self._commentators: dict[str, Commentator] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Dataset, (self.path, self.set)
+        return _reopened, (self.path.resolve(), self.set, self._opening)
 
     @property
     def hours(self) -> float:
@@ -120,6 +121,10 @@ class Dataset:
         play = self._locate(episode).play
         return self._commentator(lexicon.lower()).remarks(play, self._events_of(episode), begin, end)
 
+    def is_imported(self, episode: int) -> bool:
+        """Such an episode has no scenes and no causes, and has frames only if they were imported too."""
+        return self._locate(episode).imported
+
     def scenes(self, episode: int) -> Scenes:
         location = self._locate(episode)
         if location.imported:
@@ -142,7 +147,7 @@ class Dataset:
         return Recording(self._events_of(episode), self.scenes(episode), outcome)
 
     def _frames_at(self, episode: int, shown: Array, half: bool, skin: str) -> Array:
-        if not self._locate(episode).imported:
+        if not self.is_imported(episode):
             return render.draw_frames(self.scenes(episode), shown, half=half, skin=skin)
         if (name := recorded_file("frames", episode)) not in self.folder.manifest.files:
             raise InputError(
@@ -210,3 +215,9 @@ class Dataset:
         names = self.folder.names("events/") + self.folder.names("twins/events/")
         table = pa.concat_tables(map(self.folder.read, names), promote_options="default").sort_by("episode")
         return np.asarray(table["episode"]), read_events(table)
+
+
+@lru_cache(maxsize=2)
+def _reopened(path: Path, set: str, opening: UUID) -> Dataset:
+    """A worker opens the folder once for all the tasks of a job, and anew for the next."""
+    return Dataset(path, set)

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import mariogen
-from mariogen.cli.options import DEFAULT_DATA, Data, SetName, names_in
+from mariogen.cli.options import DEFAULT_DATA, Data, Scheduler, SetName, names_in
 
 
 def export(
@@ -28,6 +28,7 @@ def export(
     no_rules: Annotated[bool, Option("--no-rules", help="Prompts without the rules of the game.")] = False,
     explanations: Annotated[bool, Option("--explanations", help="In chat, explain each answer.")] = False,
     workers: Annotated[int | None, Option(min=1, metavar="N", help="Threads. [default: one a core]")] = None,
+    scheduler: Scheduler = None,
     set_name: SetName = "default",
     data: Data = DEFAULT_DATA,
 ) -> None:
@@ -45,7 +46,7 @@ def export(
         no_rules=no_rules,
         explanations=explanations,
     )
-    result = export(mariogen.load(data, set_name), out, settings, workers)
+    result = export(mariogen.load(data, set_name), out, settings, workers, scheduler)
     print(f"{out} holds {len(result.items):,} questions. This run encoded {result.encoded:,} files.")
     for note in result.notes:
         print(note)

@@ -1,8 +1,10 @@
 """Results as tables on stdout."""
 
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 from typing import TYPE_CHECKING
 
+import pyarrow as pa
 import pyarrow.compute as pc
 from rich import box
 from rich.console import Console
@@ -25,26 +27,26 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], label
 
 
 def print_built(results: Sequence["Built"]) -> None:
-    names = dict.fromkeys(
-        name for each in results for name in sorted(pc.unique(each.table["type"]).to_pylist())
+    tables = {result.subset: result.columns("split", "type", "clip") for result in results}
+    types = dict.fromkeys(
+        name for each in tables.values() for name in sorted(pc.unique(each["type"]).to_pylist())
     )
 
-    def counts(result: "Built") -> list[object]:
-        table = result.table
-        splits = (pc.sum(pc.equal(table["split"], split)).as_py() for split in SPLITS)
-        types = (pc.sum(pc.equal(table["type"], name)).as_py() for name in names)
-        return [result.subset, len(table), *splits, *types, pc.count_distinct(table["clip"]).as_py()]
+    def counts(subset: str, table: pa.Table) -> list[object]:
+        by_split = (pc.sum(pc.equal(table["split"], split)).as_py() for split in SPLITS)
+        by_type = (pc.sum(pc.equal(table["type"], name)).as_py() for name in types)
+        return [subset, len(table), *by_split, *by_type, pc.count_distinct(table["clip"]).as_py()]
 
-    print_table(["subset", "questions", *SPLITS, *names, "clips"], map(counts, results))
+    print_table(["subset", "questions", *SPLITS, *types, "clips"], starmap(counts, tables.items()))
     reasons = dict.fromkeys(reason for result in results for reason in +result.rejected)
     print_table(
         ["rejected candidates", *(result.subset for result in results)],
         ([reason, *(result.rejected[reason] for result in results)] for reason in reasons),
     )
     for result in results:
-        if len(result.table) < 0.98 * result.wanted:
+        if (made := len(tables[result.subset])) < 0.98 * result.wanted:
             print(
-                f"{result.subset} has {len(result.table):,} of the {result.wanted:,} questions wanted: "
+                f"{result.subset} has {made:,} of the {result.wanted:,} questions wanted: "
                 "no more can be balanced. More hours of play give more."
             )
 

@@ -9,7 +9,9 @@ import pytest
 from distributed import Client, LocalCluster
 from folders import contents
 
+import mariogen
 from mariogen.errors import InputError
+from mariogen.exchange.exports import ExportSettings, export
 from mariogen.pipeline.build import build
 from mariogen.pipeline.recipe import PlaySettings, Recipe
 from mariogen.pipeline.simulate import simulate
@@ -19,6 +21,7 @@ from mariogen.qa.settings import BuildSettings
 def make(path, scheduler=None):
     simulate(path, 3.6, Recipe(PlaySettings(seed=5), {}), scheduler=scheduler)
     build(path, ["NT", "CAUSAL"], BuildSettings(size=5000), scheduler=scheduler)
+    export(mariogen.load(path), path / "out", ExportSettings(format="chat", limit=20), scheduler=scheduler)
 
 
 def kill_a_busy_worker(client, killed):

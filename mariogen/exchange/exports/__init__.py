@@ -19,7 +19,7 @@ from mariogen.exchange.exports.nextqa import NextQA
 from mariogen.exchange.exports.tevis import TeViS
 from mariogen.exchange.exports.webdataset import WebDataset
 from mariogen.exchange.sampling import select
-from mariogen.pipeline.workers import threads
+from mariogen.pipeline.workers import pool
 from mariogen.progress import say
 from mariogen.qa.question import Questions
 
@@ -43,17 +43,23 @@ class Exported(NamedTuple):
     notes: list[str]
 
 
-def export(data: Dataset, out: Path, settings: ExportSettings, workers: int | None = None) -> Exported:
+def export(
+    data: Dataset,
+    out: Path,
+    settings: ExportSettings,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Exported:
     """Write an export, or whatever an earlier run of the same one left unwritten."""
     layout, notes = _plan(data, out.resolve(), settings)
     footage = layout.footage()
     if cause := why_undrawable(data, layout.items):
         if layout.needs_frames:
-            raise InputError(f"A {settings.format} export needs frames. {cause}")
+            raise InputError(f"The {settings.format} format needs frames. {cause}")
         footage = ()
         notes.append(f"No frames were written. {cause}")
     try:
-        with claimed(out, data, layout.settings), threads(workers) as executor:
+        with claimed(out, data, layout.settings), pool(workers, scheduler) as executor:
             encoded = encode_missing(data, layout.out, footage, executor)
             say("Writing the questions")
             layout.write()
