@@ -45,13 +45,16 @@ export function orderedKeyframes(clip, player) {
   const frames = clip.keyframes.map((frame) => frame - clip.begin);
   const card = (index) => {
     const time = element("span", {}, `${(frames[index] / player.fps).toFixed(1)} s`);
-    return keyframe(clip, index, time, () => player.seek(frames[index]));
+    return keyframe(clip, index, time, () => player.seek(frames[index]), player.screens[0].started);
   };
   return element("div.keyframes", {}, clip.value.split(" ").map(Number).map(card));
 }
 
-function keyframe({ id }, index, note, onclick) {
-  const picture = element("img", { src: address("keyframe.png", { id, index }), alt: `Keyframe ${index}` });
+/** The picture waits for its `turn`, so that it doesn't hold up the clip. */
+function keyframe({ id }, index, note, onclick, turn = Promise.resolve()) {
+  const picture = element("img");
+  const source = { src: address("keyframe.png", { id, index }), alt: `Keyframe ${index}` };
+  turn.then(() => Object.assign(picture, source));
   const caption = element("div", {}, element("kbd", {}, `${index}`), note);
   return element("button.keyframe", { onclick }, picture, caption);
 }
