@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from mariogen.dataset import Dataset
+from mariogen.errors import InputError
 from mariogen.learn.batches import load
 from mariogen.learn.checkpoints import read_checkpoint, write_checkpoint
 from mariogen.learn.encoder import EventEncoder
@@ -26,6 +27,11 @@ RECIPE = Recipe(steps=5000, batch=56, rate=6e-3, matrix_rate=0.04)
 def train_encoder(
     data: Dataset, clips: Sequence[Clip], budget: Budget, device: torch.device, path: Path
 ) -> None:
+    if not (clips := [clip for clip in clips if not data.is_imported(clip.episode)]):
+        raise InputError(
+            "The labelled encoder learns from where each sprite was, which imported logs don't say. "
+            "Simulate or play some episodes too, or use --protocol paper."
+        )
     with seeded(0):
         encoder = EventEncoder().to(device)
     windows = WindowSource(data, clips, RECIPE.batch)

@@ -44,9 +44,9 @@ class Folder:
     def write(self, tables: Mapping[str, pa.Table | bytes], *, replaces: Iterable[str] = ()) -> None:
         """Write tables and the manifest. Nothing changes until all of them are on disk."""
         contents = {name: each if isinstance(each, bytes) else encode(each) for name, each in tables.items()}
-        stale = set(replaces) - set(tables)
+        stale = {name: self._inside(name) for name in replaces if name not in tables}
         files = self.manifest.files | {name: sha256(each).hexdigest() for name, each in contents.items()}
-        self.manifest.files = {name: files[name] for name in sorted(files.keys() - stale)}
+        self.manifest.files = {name: files[name] for name in sorted(files.keys() - stale.keys())}
         manifest = (self.manifest.model_dump_json(indent=1) + "\n").encode()
         with ExitStack() as drafts:  # the first draft to enter takes its place last
             for name, content in {MANIFEST: manifest, **contents}.items():
@@ -55,8 +55,8 @@ class Folder:
                 flush(draft)
             # Should the program stop here, a manifest that lists a missing file is mended by a rerun,
             # whereas a file that no manifest lists would stay for ever.
-            for name in stale:
-                self._inside(name).unlink(missing_ok=True)
+            for path in stale.values():
+                path.unlink(missing_ok=True)
 
     def clear(self) -> None:
         """Remove the tables that the manifest lists and that can be made again, and nothing else."""

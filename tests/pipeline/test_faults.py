@@ -14,12 +14,14 @@ import mariogen
 from mariogen.pipeline import simulate
 from mariogen.pipeline.build import build
 from mariogen.pipeline.verify import find_faults
+from mariogen.playing import Keys, record
 from mariogen.qa.settings import BuildSettings
 
 COMMANDS = {
     "extend": lambda path: play(path, 0.09),
     "overwrite": lambda path: play(path, 0.05, overwrite=True, seed=1),
     "build": lambda path: build(path, ["NT", "PAIRS"], BuildSettings(seed=1)),
+    "record": lambda path: record(lambda view: Keys.RIGHT, path, 1),
 }
 
 
@@ -27,6 +29,7 @@ COMMANDS = {
 def start(tmp_path, monkeypatch):
     monkeypatch.setattr(simulate, "EPISODES_PER_SHARD", 4)
     path = play(tmp_path / "start", 0.045)
+    COMMANDS["record"](path)
     build(path, ["NT", "PAIRS"], BuildSettings())
     return path
 
@@ -74,7 +77,7 @@ def disk_full():
 
 
 @pytest.mark.parametrize("call", range(5))
-@pytest.mark.parametrize("name", ["extend", "build"])
+@pytest.mark.parametrize("name", ["extend", "build", "record"])
 def test_a_full_disk_names_the_file_and_harms_nothing(start, monkeypatch, name, call):
     before = contents(start)
     fail_at(call, "write_bytes", disk_full, monkeypatch.setattr)

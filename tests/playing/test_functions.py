@@ -1,6 +1,5 @@
 """Episodes that a function plays, and their place in a data folder."""
 
-import errno
 import runpy
 import sys
 from collections import Counter
@@ -118,15 +117,3 @@ def test_pairs_fork_played_episodes(tmp_path):
 def test_a_second_writer_is_refused(tmp_path):
     with locked(tmp_path), pytest.raises(InputError, match="Another mariogen"):
         record(walker, tmp_path, 1)
-
-
-def test_a_full_disk_harms_no_earlier_episode(tmp_path, monkeypatch):
-    def full(path, content):
-        raise OSError(errno.ENOSPC, "No space left")
-
-    record(walker, tmp_path, 1)
-    before = contents(tmp_path)
-    monkeypatch.setattr(Path, "write_bytes", full)
-    with pytest.raises(OSError, match="No space left"):
-        record(walker, tmp_path, 1)
-    assert contents(tmp_path) == before
