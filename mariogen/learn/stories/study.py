@@ -37,9 +37,8 @@ from mariogen.vocabulary import SPLITS
 def train_choices(data_path: str | PathLike[str], task_name: str, settings: TaskSettings) -> Path:
     """Train and test every model of `causal` or `story`, or finish a stopped run, and return its folder."""
     task, device = TASKS[task_name], hardware.choose_device(settings.device)
-    build_missing(
-        Path(data_path), [*SUBSETS, task.subset], settings.set_name
-    )  # the encoder learns on SUBSETS
+    # The encoder learns from the clips of the curriculum's subsets.
+    build_missing(Path(data_path), [*SUBSETS, task.subset], settings.set_name)
     hardware.keep_freed_memory()
     data = Dataset(data_path, settings.set_name)
     choices = Choices(data.questions(task.subset).table)
@@ -96,27 +95,21 @@ class Study:
             if not encoder.exists():
                 budget = Budget(self.settings.encoder_steps or pretraining.RECIPE.steps)
                 taught = examples.clips_of(examples.rows("train"))
+                shared = shared_encoder(self.data, taught, cache, budget, None, self.device)
                 with replacing(encoder) as draft:
-                    shutil.copyfile(
-                        shared_encoder(self.data, taught, cache, budget, None, self.device), draft
-                    )
+                    shutil.copyfile(shared, draft)
             encoded = features.Features(Drawn(self.data, View.STEPS), encoder, cache, self.device)
             encoded.add(clips, f"of {self.task.subset}")
         return encoded
 
     def _finish(self, name: str, learner: Learner, advance: Callable[[float], None]) -> dict[str, Any]:
-        pupil, weights = (
-            Pupil(learner, self.choices, 0, self.device),
-            self.path / "models" / f"{name}.safetensors",
-        )
+        pupil = Pupil(learner, self.choices, 0, self.device)
+        weights = self.path / "models" / f"{name}.safetensors"
         if not weights.exists():
-            progress = weights.with_suffix(".progress")
-            history = pupil.learn(
-                self.settings.steps, progress, lambda share: advance(share * learner.recipe.steps)
-            )
-            write_checkpoint(
-                weights, pupil.network.state_dict(), {"history": asdict(history), **learner.words}
-            )
+            progress, worth = weights.with_suffix(".progress"), learner.recipe.steps
+            history = pupil.learn(self.settings.steps, progress, lambda share: advance(share * worth))
+            description = {"history": asdict(history), **learner.words}
+            write_checkpoint(weights, pupil.network.state_dict(), description)
             progress.unlink()
         state, description = read_checkpoint(weights)
         pupil.network.load_state_dict(state)
