@@ -60,15 +60,12 @@ class Batches:
     evidence: Array | None = None
 
     def __getitem__(self, rows: Array) -> Batch:
-        clips, clip = self.examples.clip[rows], None
+        indices, clip = self.examples.clip[rows], None
         if self.by_clip:
-            clips, inverse = np.unique(clips, return_inverse=True)
+            indices, inverse = np.unique(indices, return_inverse=True)
             clip = torch.from_numpy(inverse)
-        video = (
-            self.videos([self.examples.clips[i] for i in clips])
-            if self.videos
-            else torch.empty(len(clips), 0)
-        )
+        clips = [self.examples.clips[index] for index in indices]
+        video = self.videos(clips) if self.videos else torch.empty(len(clips), 0)
         evidence = None if self.evidence is None else torch.from_numpy(self.evidence[rows, : video.shape[1]])
         if self.view is View.SHUFFLED:
             order = np.random.default_rng(rows[:4]).permutation(video.shape[1])
@@ -78,12 +75,11 @@ class Batches:
 
 def load(source: Source[Key, Made], keys: Iterable[Key], device: torch.device, draws: bool) -> Iterator[Made]:
     """The source's batches on the device. If it `draws` frames, worker processes run ahead of the network."""
-    workers = 0 if not draws else 1 if device.type == "cpu" else max(1, min(12, cores() - 1))
     batches: Iterable[Any] = map(source.__getitem__, keys)
-    if workers:
+    if draws:
         dataset: Any = source
-        batches = DataLoader(
-            dataset, None, sampler=keys, num_workers=workers, pin_memory=device.type == "cuda"
-        )
+        workers = 1 if device.type == "cpu" else max(1, min(12, cores() - 1))
+        pinned = device.type == "cuda"
+        batches = DataLoader(dataset, None, sampler=keys, num_workers=workers, pin_memory=pinned)
     for batch in batches:
         yield batch._make(part if part is None else part.to(device, non_blocking=True) for part in batch)

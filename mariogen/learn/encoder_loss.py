@@ -14,10 +14,8 @@ def window_loss(encoder: EventEncoder, windows: Windows) -> Tensor:
         volume = encoder(windows.frames, windows.corners)
         logits = encoder.labels(volume).float()  # [B, T, h, w, LABELS]
         arguments = encoder.name(volume, _with_neighbours(windows.events, volume))
-    parts = (ACTIONS, FIRST_LOOK)
-    actions, stage, sprites = zip(
-        logits.tensor_split(parts, -1), windows.labels().tensor_split(parts, -1), strict=True
-    )
+    parts = (each.tensor_split((ACTIONS, FIRST_LOOK), -1) for each in (logits, windows.labels()))
+    actions, stage, sprites = zip(*parts, strict=True)  # each a pair of logits and labels
     words = zip(arguments, windows.events[:, 5:].repeat(2, 1).unbind(1), strict=True)
     total: Tensor = (
         _finding_loss(*actions)
@@ -26,7 +24,7 @@ def window_loss(encoder: EventEncoder, windows: Windows) -> Tensor:
         + 0.2 * functional.binary_cross_entropy_with_logits(*sprites, reduction="sum")
         + 0.01 * functional.binary_cross_entropy_with_logits(*stage, reduction="sum")
     )
-    return total * (400 / logits[..., 0].numel())  # crops and whole frames weigh alike
+    return total.mul(400 / logits[..., 0].numel())  # crops and whole frames weigh alike
 
 
 def _finding_loss(logits: Tensor, labels: Tensor) -> Tensor:

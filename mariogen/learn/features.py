@@ -52,7 +52,7 @@ class Features:
     """Gives equally long clips as uint8 [B, T, cells, channels], once they have been added."""
 
     def __init__(self, drawn: Drawn, encoder_file: Path, cache: Path, device: torch.device) -> None:
-        self.drawn, self.encoder = drawn, load_encoder(encoder_file, device)
+        self.drawn, self.device, self.encoder = drawn, device, load_encoder(encoder_file, device)
         self.folder = cache / "features" / digest(checksum(encoder_file), drawn.view.name)
         self._features: dict[Clip, Array] = {}
 
@@ -70,7 +70,7 @@ class Features:
                     self._add_shard(shard)
                     advance(len(shard))
 
-            side_by_side(add_in_time, shards, _lanes())
+            side_by_side(add_in_time, shards, _lanes(self.device))
         return sum(1 for _ in takewhile(self._features.__contains__, clips))
 
     def _add_shard(self, clips: list[Clip]) -> None:
@@ -91,13 +91,14 @@ def seconds_per_clip(data: Dataset, clips: Sequence[Clip], device: torch.device)
         _encode(encoder, clip, drawn)
         return time.monotonic() - started
 
-    return (
-        float(np.median(side_by_side(cost, clips[:: 1 + len(clips) // (24 * _lanes())], _lanes()))) / _lanes()
-    )
+    lanes = _lanes(device)
+    trial = clips[:: 1 + len(clips) // (24 * lanes)]
+    return float(np.median(side_by_side(cost, trial, lanes))) / lanes
 
 
-def _lanes() -> int:
-    return min(cores(), 8)  # drawing holds the interpreter's lock, so more threads only wait
+def _lanes(device: torch.device) -> int:
+    """Drawing and launching kernels hold the interpreter's lock, so more threads would only wait."""
+    return min(cores(), 8) if device.type == "cpu" else 1
 
 
 def _encode(encoder: EventEncoder, clip: Clip, drawn: Drawn) -> Array:

@@ -78,29 +78,25 @@ def _highlights(interest: Array) -> list[int]:
 
 
 def _still(question: Question, step: int, gaze: Gaze, data: Dataset) -> Still:
-    """The frame is dimmed, except where the model looks."""
-    frame = step * gaze.frames_per_step
-    pixels = data.frames(
-        question.episode, question.begin + frame, question.begin + frame + 1, skin=question.skin
-    )[0]
-    places, attention, reference = (
-        gaze.places[step] * (WIDTH, HEIGHT),
-        gaze.attention[step],
-        gaze.reference[step],
-    )
-    y, x = np.indices((HEIGHT, WIDTH))
-    light = np.zeros((HEIGHT, WIDTH))
-    for place, weight in zip(places, np.maximum(attention, reference), strict=True):
-        if weight > 0.05:
-            near = (
-                np.exp(-((np.hypot(x - place[0], y - place[1]) / (1.3 * REACH)) ** 4)) if place.any() else 1
-            )
-            light = np.maximum(light, weight * near)
-    picture = Image.fromarray((pixels * (0.5 + 0.5 * light.clip(max=1))[..., None]).astype(np.uint8))
+    frame = question.begin + step * gaze.frames_per_step
+    (pixels,) = data.frames(question.episode, frame, frame + 1, skin=question.skin)
+    places = gaze.places[step] * (WIDTH, HEIGHT)
+    attention, reference = gaze.attention[step], gaze.reference[step]
+    picture = Image.fromarray((pixels * _light(places, np.maximum(attention, reference))).astype(np.uint8))
     pen = ImageDraw.Draw(picture)
     for colour, weights in ((AMBER, attention), (CYAN, reference)):
         for place in places[(weights > 0.4) & places.any(1)][:3]:
             pen.ellipse((*(place - REACH), *(place + REACH)), outline=colour, width=3)
     png = io.BytesIO()
     picture.save(png, "PNG")
-    return Still(frame / FPS, png.getvalue())
+    return Still((frame - question.begin) / FPS, png.getvalue())
+
+
+def _light(places: Array, weights: Array) -> Array:
+    """[240, 320, 1]: dim, except where the model looks. A cell about the whole scene lights all of it."""
+    y, x, _ = np.indices((HEIGHT, WIDTH, 1), np.float32)
+    light = np.zeros_like(x)
+    for (across, down), weight in zip(places[weights > 0.05], weights[weights > 0.05], strict=True):
+        distance = np.hypot(x - across, y - down) if across else 0
+        light = np.maximum(light, weight * np.clip(2 - distance / REACH, 0, 1))
+    return np.asarray(0.6 + 0.4 * light.clip(max=1))

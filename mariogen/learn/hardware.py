@@ -54,7 +54,7 @@ def cores() -> int:
 def describe(device: torch.device) -> str:
     listing = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.+)", listing.read_text()) if listing.exists() else None
-    parts = [f"{cores()} cores of {named[1] if named else platform.machine()}"]
+    parts = [f"{named[1] if named else platform.machine()} (cores: {cores()})"]
     if device.type != "cpu":
         parts.insert(0, torch.cuda.get_device_name(device) if device.type == "cuda" else "Apple GPU")
     return ", ".join([*parts, str(precision(device)).removeprefix("torch."), f"PyTorch {torch.__version__}"])

@@ -33,7 +33,7 @@ EVIDENCE_WEIGHT = 0.3
 def recipe_for(settings: TrainSettings, training_clips: int) -> Recipe:
     """A batch is so many questions in the `labelled` protocol, and so many clips in the paper's."""
     if settings.protocol == "labelled":
-        return Recipe(steps=3000, batch=128, rate=3e-3, matrix_rate=0.02)
+        return Recipe(steps=2000, batch=128, rate=3e-3, matrix_rate=0.02)
     if settings.size == "small":
         return Recipe(steps=16_000, batch=16, rate=1e-3, matrix_rate=0.004, check_steps=1000)
     three_epochs = max(1, 3 * training_clips // 16)
@@ -60,9 +60,8 @@ class Trainer:
         budget = Budget(self.run.settings.steps or self.recipe.steps)
         if seconds is not None:
             budget = Budget(self.run.settings.steps, seconds - self._seconds_to_test(tested))
-        history = Fitting(self.network, self.recipe, self._losses, self._validate, progress).run(
-            budget, advance
-        )
+        fitting = Fitting(self.network, self.recipe, self._losses, self._validate, progress)
+        history = fitting.run(budget, advance)
         self._save(history, tested, np.array(self.lesson.language.answers)[self._predict(tested)])
         progress.unlink()
 
@@ -70,12 +69,11 @@ class Trainer:
         return load(batches, rows, self.device, draws=batches.by_clip and batches.videos is not None)
 
     def _losses(self, start: int) -> Iterator[Tensor]:
-        rows = self.examples.stream(
-            self.lesson.training, self.recipe.batch, self.batches.by_clip, self.job.seed, start
-        )
+        by_clip, seed = self.batches.by_clip, self.job.seed
+        rows = self.examples.stream(self.lesson.training, self.recipe.batch, by_clip, seed, start)
         for step, batch in enumerate(self._load(self.batches, rows), start):
-            if self.batches.by_clip:
-                torch.manual_seed(self.job.seed << 32 | step)  # so that dropout survives a resume
+            if self.run.settings.size == "paper":
+                torch.manual_seed(step + (seed << 24))  # so that its dropout survives a resume
             reply = self.network(batch.video, batch.question, batch.clip)
             loss = functional.cross_entropy(reply.logits, batch.answer)
             if reply.found is not None and batch.evidence is not None:
@@ -88,9 +86,8 @@ class Trainer:
         self.network.eval()
         batches = self.examples.batches(rows, self.recipe.batch, self.batches.by_clip)
         predictions = np.zeros(len(self.examples.table), int)
-        for part, batch in zip(
-            batches, self._load(replace(self.batches, evidence=None), batches), strict=True
-        ):
+        loaded = self._load(replace(self.batches, evidence=None), batches)
+        for part, batch in zip(batches, loaded, strict=True):
             stop_if_asked()
             predictions[part] = self.network(batch.video, batch.question, batch.clip).logits.argmax(1).cpu()
         return predictions[rows]
@@ -103,10 +100,8 @@ class Trainer:
         """With the last validation, and with time to spare."""
         started, trial = time.monotonic(), self.examples.sample(self.lesson.validation, len(tested) // 25 + 1)
         self._predict(trial)
-        return (
-            1.2 * (time.monotonic() - started) * (len(tested) + len(self.lesson.validation)) / len(trial)
-            + 0.3
-        )
+        each = (time.monotonic() - started) / len(trial)
+        return 1.2 * each * (len(tested) + len(self.lesson.validation)) + 0.3
 
     def _save(self, history: History, tested: Array, predictions: Array) -> None:
         settings = self.run.settings
@@ -114,11 +109,9 @@ class Trainer:
         description = {**network, "language": asdict(self.lesson.language)}
         write_checkpoint(self.run.weights(self.job), self.network.state_dict(), description)
         real = self.examples.column("subset", tested) != BARE
-        table = pa.table(
-            {"id": self.examples.table["id"].take(tested[real]), "prediction": predictions[real]}
-        )
+        ids = self.examples.table["id"].take(tested[real])
         with replacing(self.run.predictions(self.job)) as draft:
-            pq.write_table(table, draft, compression="zstd")
+            pq.write_table(pa.table({"id": ids, "prediction": predictions[real]}), draft, compression="zstd")
         result: dict[str, Any] = {
             **self.job._asdict(),
             "protocol": settings.protocol,

@@ -13,20 +13,8 @@ from mariogen.learn.settings import MODELS, SUBSETS
 from mariogen.learn.tables import Result, by_model_and_case, gains, mean_and_interval
 
 INK = "#1f2430"
-PALETTE = (
-    "#d9480f",
-    "#adb5bd",
-    "#6c757d",
-    "#1098ad",
-    "#74b816",
-    "#2b8a3e",
-    "#1c64d1",
-    "#862e9c",
-    "#f2b134",
-    "#f08c6c",
-    "#8c3510",
-)
-COLOURS = dict(zip(MODELS, PALETTE, strict=True))
+PALETTE = "#d9480f #adb5bd #6c757d #1098ad #74b816 #2b8a3e #1c64d1 #862e9c #f2b134 #f08c6c #8c3510"
+COLOURS = dict(zip(MODELS, PALETTE.split(), strict=True))
 
 
 def accuracy_plot(results: Sequence[Result]) -> str:

@@ -34,13 +34,8 @@ def _timed(frame: av.VideoFrame, path: Path) -> tuple[float, float, Array]:
     if abs(frame.width / frame.height - WIDTH / HEIGHT) > 0.02:
         raise InputError(f"{path} is {frame.width}×{frame.height}, but this game's screen is 4:3.")
     if frame.time is None or frame.time > LONGEST:
-        raise InputError(
-            f"{path} isn't a clip of at most {LONGEST} s. The models learn from clips of 3 to 6 s."
-        )
+        raise InputError(f"{path} isn't a clip of at most {LONGEST} s. Cut it to between 3 and 6 s.")
     duration = float(frame.duration * frame.time_base) if frame.duration and frame.time_base else 1 / FPS
     picture = Image.fromarray(frame.to_ndarray(format="rgb24"))
-    return (
-        frame.time,
-        frame.time + duration,
-        np.asarray(picture.resize((WIDTH // 2, HEIGHT // 2), Image.Resampling.BOX)),
-    )
+    half = picture.resize((WIDTH // 2, HEIGHT // 2), Image.Resampling.BOX)
+    return frame.time, frame.time + duration, np.asarray(half)

@@ -1,6 +1,5 @@
 import shutil
 
-import av
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
@@ -10,6 +9,7 @@ from typer.testing import CliRunner
 import mariogen
 from mariogen.cli import app, learning
 from mariogen.errors import InputError
+from mariogen.exchange.videos import gif, mp4
 from mariogen.learn.answering import Answerer
 from mariogen.learn.runs import Job
 from mariogen.learn.settings import TrainSettings
@@ -30,14 +30,14 @@ def frames(few_questions, item):
 
 
 def write_mp4(path, frames):
-    with av.open(path, "w") as container:
-        stream = container.add_stream("libx264", 24, width=frames.shape[2], height=frames.shape[1])
-        for frame in frames:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
-        container.mux(stream.encode())
+    path.write_bytes(mp4(frames))
 
 
 def write_gif(path, frames):
+    path.write_bytes(gif(frames))
+
+
+def write_small_gif(path, frames):
     """At another size and rate: 160×120, and every 6th frame."""
     first, *rest = (Image.fromarray(frame).reduce(2) for frame in frames[::6])
     first.save(path, save_all=True, append_images=rest, duration=250)
@@ -69,7 +69,9 @@ def test_what_cannot_be_answered_is_refused(run, frames):
         Answerer(run.path, case=2)
 
 
-@pytest.mark.parametrize(("name", "write"), [("clip.mp4", write_mp4), ("clip.gif", write_gif)])
+@pytest.mark.parametrize(
+    ("name", "write"), [("a.mp4", write_mp4), ("a.gif", write_gif), ("b.gif", write_small_gif)]
+)
 def test_ask_answers_on_a_video_file(run, few_questions, item, frames, tmp_path, name, write):
     write(tmp_path / name, frames)
     read, drawn = read_video(tmp_path / name), mariogen.load(few_questions).clip(item, half=True)

@@ -7,7 +7,6 @@ import pytest
 import torch
 
 import mariogen
-from mariogen import render
 from mariogen.errors import InputError
 from mariogen.learn import features, jobs
 from mariogen.learn.checkpoints import read_checkpoint
@@ -110,9 +109,9 @@ def test_new_questions_remove_the_cache_and_a_named_run_refuses_them(path):
 
 
 def test_new_art_is_new_data(few_questions, examples, monkeypatch):
-    data, draw = mariogen.load(few_questions), render.draw
-    before = features.identify(data, examples.clips)
-    monkeypatch.setattr(render, "draw", lambda *given, **named: draw(*given, **named) // 2)
+    data = mariogen.load(few_questions)
+    before, draw = features.identify(data, examples.clips), data.frames
+    monkeypatch.setattr(data, "frames", lambda *given, **named: draw(*given, **named) // 2)
     assert features.identify(data, examples.clips) != before
 
 
