@@ -7,6 +7,7 @@ from mariogen.records import BODY_SIZES, HEIGHT, WIDTH, Look, Pose, Scenes
 from mariogen.vocabulary import ENEMIES, Form
 
 HERO_NAME = "mario"
+BOX = ("min_x", "min_y", "max_x", "max_y")
 FORMS = {Look.SMALL_HERO: Form.SMALL, Look.SUPER_HERO: Form.SUPER, Look.FIRE_HERO: Form.FIRE}
 NAMES = {**dict.fromkeys(FORMS, HERO_NAME), **{Look(enemy): enemy.token for enemy in ENEMIES}}
 BEHAVIOURS = [pose.name.lower() for pose in Pose if pose <= Pose.KNOCKED]

@@ -1,9 +1,8 @@
 """A data folder as users read it: episodes, events, frames and questions."""
 
 import hashlib
-import threading
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,16 +15,18 @@ import pyarrow.parquet as pq
 
 from mariogen import annotations, render
 from mariogen.errors import InputError
-from mariogen.qa.question import Question, Questions
+from mariogen.qa.question import SCHEMA, Question, Questions
 from mariogen.records import Array, Recording, Scenes
 from mariogen.store.folder import Folder
-from mariogen.store.manifest import DEFAULT_SET, is_recorded, questions_file, recorded_file
+from mariogen.store.manifest import DEFAULT_SET, questions_file, recorded_file
 from mariogen.store.pictures import read_pictures
 from mariogen.store.tables import IMPORTED_RULES, read_events, read_scenes
 from mariogen.vocabulary import FPS, SPLITS, Outcome, Stage
 
 if TYPE_CHECKING:
     from mariogen.qa.commentary import Commentator, Remark
+
+OPEN_FILES = 128  # for all threads together; macOS allows a process 256
 
 
 class _Location(NamedTuple):
@@ -43,7 +44,8 @@ class Dataset:
         self.path = Path(path)
         self.set = set
         self.folder = Folder(self.path)
-        self._thread, self._opening = threading.local(), uuid4()
+        self._opening = uuid4()
+        self._open = lru_cache(OPEN_FILES)(partial(_open_table, self.folder))
         self._commentators: dict[str, Commentator] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -91,8 +93,7 @@ class Dataset:
         """The questions of some subsets (by default, all that are built) and of one split or all."""
         if split not in (None, *SPLITS):
             raise InputError(f"Unknown split {split!r}. Choose from {', '.join(SPLITS)}.")
-        subsets = self.subsets_named(subset)
-        table = pa.concat_tables(self.folder.read(questions_file(self.set, name)) for name in subsets)
+        table = pa.concat_tables(map(self._questions_of, self.subsets_named(subset)))
         return Questions(table.filter(pc.equal(table["split"], split)) if split else table)
 
     def frames(
@@ -133,18 +134,27 @@ class Dataset:
                 "nothing says where each sprite was."
             )
         name = location.shard.replace("episodes/", "scenes/")
-        # A Parquet reader serves one thread. Played episodes have a file each, too many to keep open.
-        files = {} if is_recorded(name) else vars(self._thread)
-        with self.folder.reading(name) as path:
-            if name not in files:
-                files[name] = pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False)
-            row = files[name].read_row_group(location.row, use_threads=False)
+        with self.folder.reading(name):
+            file, metadata = self._open(name)  # threads can share these, but not a Parquet reader
+            reader = pq.ParquetFile(
+                file, metadata=metadata, page_checksum_verification=True, pre_buffer=False
+            )
+            row = reader.read_row_group(location.row, use_threads=False)
         return read_scenes(row, Stage.of(location.stage))
 
     def recording(self, episode: int) -> Recording:
         """An episode's events and scenes as NumPy records, laid out in `mariogen.records`."""
         outcome = Outcome.of(self._locate(episode).outcome)
         return Recording(self._events_of(episode), self.scenes(episode), outcome)
+
+    def _questions_of(self, subset: str) -> pa.Table:
+        """A file that another program has saved may have further columns, or other types of text."""
+        name = questions_file(self.set, subset)
+        with self.folder.reading(name) as path:
+            table = self.folder.read(name)
+            if missing := [column for column in SCHEMA.names if column not in table.column_names]:
+                raise InputError(f"{path} has no column {missing[0]}. `mariogen build-qa` makes it again.")
+            return table.select(SCHEMA.names).cast(SCHEMA)
 
     def _frames_at(self, episode: int, shown: Array, half: bool, skin: str) -> Array:
         if not self.is_imported(episode):
@@ -215,6 +225,11 @@ class Dataset:
         names = self.folder.names("events/") + self.folder.names("twins/events/")
         table = pa.concat_tables(map(self.folder.read, names), promote_options="default").sort_by("episode")
         return np.asarray(table["episode"]), read_events(table)
+
+
+def _open_table(folder: Folder, name: str) -> tuple[pa.OSFile, pq.FileMetaData]:
+    file = pa.OSFile(str(folder.inside(name)))
+    return file, pq.ParquetFile(file).metadata
 
 
 @lru_cache(maxsize=2)

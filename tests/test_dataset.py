@@ -1,9 +1,14 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from pathlib import Path
+from threading import Barrier
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
-from folders import rows
+from folders import copy_of, rows
 
 import mariogen
 
@@ -57,3 +62,35 @@ def test_frames_outside_the_play_are_refused(data, request_):
 def test_unknown_questions_are_refused(data, subset, split, fault):
     with pytest.raises(mariogen.InputError, match=fault):
         data.questions(subset, split)
+
+
+def open_files():
+    return len(list(Path("/dev/fd").iterdir()))
+
+
+def test_threads_share_one_open_file_for_each_shard(folder):
+    data, together = mariogen.load(folder), Barrier(16)
+
+    def read(episode):
+        together.wait()
+        sprites = data.scenes(episode).sprites
+        together.wait()
+        return sprites.tobytes(), open_files()
+
+    expected = [data.scenes(episode).sprites.tobytes() for episode in range(16)]
+    before = open_files()
+    with ThreadPoolExecutor(16) as executor:
+        sprites, counts = zip(*executor.map(read, range(16)), strict=True)
+    assert list(sprites) == expected
+    assert min(counts) <= before
+
+
+def test_questions_that_another_program_saved_are_read_or_refused(data, folder, tmp_path):
+    path = copy_of(folder, tmp_path)
+    table = pq.read_table(path / "qa/NT.parquet")
+    moved = table.drop_columns("id").append_column("id", table["id"].cast(pa.large_string()))
+    pq.write_table(moved.append_column("note", table["answer"]), path / "qa/NT.parquet")
+    assert list(mariogen.load(path).questions()) == list(data.questions())
+    pq.write_table(table.drop_columns("value"), path / "qa/NT.parquet")
+    with pytest.raises(mariogen.InputError, match=r"NT\.parquet has no column value"):
+        mariogen.load(path).questions()

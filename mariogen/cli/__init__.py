@@ -9,7 +9,6 @@ from mariogen.errors import InputError, describe
 
 app = typer.Typer(
     help="Video question-answering data from a platformer that plays itself.",
-    no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -37,7 +36,10 @@ for command in (
 
 def main() -> None:
     try:
-        app(prog_name="mariogen")
+        status = app(None if sys.argv[1:] else ["--help"], prog_name="mariogen", standalone_mode=False)
+        sys.exit(status or 0)
+    except typer.TyperException as error:
+        _refuse(error.format_message())
     except InputError as error:
         _refuse(str(error))
     except OSError as error:

@@ -30,7 +30,8 @@ def browse(
     from mariogen.viewer.routes import Site
     from mariogen.viewer.server import listen
 
-    site = Site(mariogen.load(data, set_name), answers or data / set_folder(set_name) / "quiz/answers.jsonl")
+    dataset = mariogen.load(data, set_name)
+    site = Site(dataset, answers or dataset.folder.inside(f"{set_folder(set_name)}quiz/answers.jsonl"))
     with listen(site.routes(), host, port) as server, suppress(KeyboardInterrupt):
         site.warm_up()
         if not server.is_private:

@@ -17,20 +17,23 @@ def audit(
 ) -> None:
     """Measure how well the questions can be answered without watching."""
     from mariogen.cli.printing import print_audit
-    from mariogen.exchange.sunburst import write_sunbursts
+    from mariogen.exchange.sunburst import sunbursts
     from mariogen.pipeline.audit import audit
-    from mariogen.store.files import write_text
+    from mariogen.store.files import write_bytes, write_text
+    from mariogen.store.folder import locked
     from mariogen.store.manifest import set_folder
 
     dataset = mariogen.load(data, set_name)
     names = dataset.subsets_named(None if subset is None else names_in(subset))
     subsets = {name: dataset.questions(name).table for name in names}
+    report = dataset.folder.inside(f"{set_folder(set_name)}audit/audit.json")
+    figure = report.with_name("sunburst.png")
     result = audit(dataset, subsets)
     print_audit(result)
-    out = data / set_folder(set_name) / "audit"
-    write_text(out / "audit.json", json.dumps(asdict(result), indent=1))
-    write_sunbursts(subsets, out / "sunburst.png")
-    print(f"Wrote {out / 'audit.json'} and {out / 'sunburst.png'}.")
+    with locked(report.parent):
+        write_text(report, json.dumps(asdict(result), indent=1))
+        write_bytes(figure, sunbursts(subsets))
+    print(f"Wrote {report} and {figure}.")
     for name in result.too_small():
         print(f"{name} is too small to judge: its test split needs more questions or episodes.")
     for leak in result.leaks():

@@ -20,16 +20,12 @@ def level(
     from mariogen.exchange.videos import png
     from mariogen.game import read_level
     from mariogen.playing.maps import draw_level
-    from mariogen.store.files import replacing
+    from mariogen.store.files import write_out
 
     found, out = read_level(file), out or Path(f"{file.stem}.png")
     if out.suffix.lower() != ".png":
         raise InputError(f"--out must end in .png, and {out} doesn't.")
-    picture = png(draw_level(found))
-    if out.exists() and not overwrite and out.read_bytes() != picture:
-        raise InputError(f"{out} exists. Pass --overwrite to replace it, or choose another with --out.")
-    with replacing(out) as draft:
-        draft.write_bytes(picture)
+    write_out(out, png(draw_level(found)), overwrite)
     print(
         f"Wrote {out}: a {found.stage.token} of {found.columns} columns with {len(found.creatures)} enemies, "
         f"from column {found.start[0] + 1} to the goal in column {found.goal + 1}."

@@ -2,13 +2,12 @@
 
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
-from io import BytesIO
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mariogen.dataset import Dataset
-from mariogen.exchange.videos import mp4
+from mariogen.exchange.videos import mp4, png
 from mariogen.qa.question import Question
 from mariogen.render import legend
 from mariogen.store.files import write_text
@@ -24,8 +23,6 @@ SUBSETS = {
 def write_showcase(
     data: Dataset, headings: Sequence[str], results: Sequence[Sequence[str]], report: Path, path: Path
 ) -> None:
-    picture = BytesIO()
-    legend().save(picture, "PNG")
     sections = {
         subset: [(item, b64encode(mp4(data.clip(item))).decode()) for item in _examples(data, subset)]
         for subset in SUBSETS
@@ -41,7 +38,7 @@ def write_showcase(
         headings=headings,
         results=results,
         report=report.relative_to(path.parent).as_posix(),
-        legend=b64encode(picture.getvalue()).decode(),
+        legend=b64encode(png(legend())).decode(),
     )
     write_text(path, page)
 

@@ -1,15 +1,13 @@
 """The MarioQA paper's Figure 2: each subset's questions by type, event and answer."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from io import BytesIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-
-from mariogen.store.files import replacing
 
 RINGS = ("type", "about", "value")
 COLOURS = {"event": "#4c8fd6", "count": "#ee9b3a", "state": "#55b07a"}
@@ -18,7 +16,8 @@ HOLE, RING_WIDTH = 0.16, 0.28
 SMALLEST_LABELLED = (0.02, 0.015, 0.009)  # shares of the circle, ring by ring
 
 
-def write_sunbursts(subsets: Mapping[str, pa.Table], path: Path) -> None:
+def sunbursts(subsets: Mapping[str, pa.Table]) -> bytes:
+    """Side by side, as a PNG."""
     figure = Figure(figsize=(7 * len(subsets), 7))
     for index, (name, questions) in enumerate(subsets.items()):
         axes = figure.add_axes((index / len(subsets), 0, 1 / len(subsets), 1))
@@ -30,8 +29,9 @@ def write_sunbursts(subsets: Mapping[str, pa.Table], path: Path) -> None:
             _draw_ring(axes, table, depth)
         axes.text(0, 0, name, ha="center", va="center", fontsize=15, weight="bold")
         axes.set(xlim=(-1.04, 1.04), ylim=(-1.04, 1.04))
-    with replacing(path) as draft:
-        figure.savefig(draft, format="png", dpi=110)
+    file = BytesIO()
+    figure.savefig(file, format="png", dpi=110)
+    return file.getvalue()
 
 
 def _draw_ring(axes: Axes, table: pa.Table, depth: int) -> None:

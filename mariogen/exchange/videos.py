@@ -46,7 +46,7 @@ def gif(frames: Array) -> bytes:
     return file.getvalue()
 
 
-def png(frame: Array) -> bytes:
+def png(picture: Array | Image.Image) -> bytes:
     file = BytesIO()
-    Image.fromarray(frame).save(file, "PNG")
+    Image.fromarray(np.asarray(picture)).save(file, "PNG")
     return file.getvalue()

@@ -16,9 +16,8 @@ from mariogen.qa.storyboard_checks import audit_storyboards
 
 @dataclass(frozen=True)
 class Audit:
-    findings: dict[
-        str, list[Finding]
-    ]  # by subset; the first is about all of it, and none means no test split
+    # By subset. The first finding is about all of it, and none means that it has no test split.
+    findings: dict[str, list[Finding]]
     statistics: dict[str, dict[str, Any]]
 
     def leaks(self) -> list[str]:

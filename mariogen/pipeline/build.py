@@ -17,6 +17,7 @@ from mariogen.pipeline.pairs import PairBuilder, twin_files
 from mariogen.pipeline.workers import pool
 from mariogen.progress import say, working
 from mariogen.qa.log import Log
+from mariogen.qa.proofreading import checked_wording
 from mariogen.qa.question import SCHEMA
 from mariogen.qa.settings import QUESTIONS_PER_HOUR, BuildSettings
 from mariogen.qa.storyboards import StoryboardBuilder
@@ -25,7 +26,7 @@ from mariogen.qa.table import question_table
 from mariogen.qa.wording import Wording
 from mariogen.render import SKINS
 from mariogen.store.folder import Folder, encode, locked
-from mariogen.store.manifest import DEFAULT_SET, Name, questions_file
+from mariogen.store.manifest import DEFAULT_SET, Manifest, Name, questions_file
 from mariogen.store.tables import IMPORTED_RULES
 
 
@@ -52,8 +53,8 @@ def build(
 ) -> list[Built]:
     """Write the subsets, in the place of any that the set has by those names."""
     names = _check_names(subsets, set_name, settings)
-    wording = Wording.checked(settings)
-    Folder(path)
+    wording = checked_wording(settings)
+    Manifest.read(path)  # so that no lock is left where there is no data
     with pool(None, scheduler) as executor, locked(path):
         data = Dataset(path, set_name)
         folder, log = data.folder, shared_log(data)

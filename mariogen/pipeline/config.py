@@ -1,6 +1,6 @@
 """The settings file, and the folder of files to edit that it comes in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from mariogen.documents import Document
 from mariogen.errors import InputError, read_text
-from mariogen.pipeline.recipe import PlaySettings, Recipe, read_levels
+from mariogen.pipeline.recipe import Paths, PlaySettings, Recipe, read_levels
 from mariogen.qa.definitions import Strict, SubsetName, SubsetSettings, listed
 from mariogen.qa.program import Subset
 from mariogen.qa.settings import BuildSettings, QuestionOptions, check_subset
@@ -59,12 +59,10 @@ class Config:
             except ValueError as error:
                 raise InputError(f"{self._document.place_of('subsets', name)}: {error}") from error
 
-    def recipe(self, levels: Sequence[str | Path] | None = None, **options: Any) -> Recipe:
+    def recipe(self, levels: Paths | None = None, **options: Any) -> Recipe:
         saved = self._tables.simulate
         settings = PlaySettings(**saved.model_dump(exclude={"hours", "levels"}) | _given(options))
-        return Recipe(
-            settings, read_levels(map(Path, levels) if levels else map(self._level_path, saved.levels))
-        )
+        return Recipe(settings, read_levels(levels or map(self._level_path, saved.levels)))
 
     def build_settings(
         self, templates: str | Path | None = None, held_out: Mapping[str, Any] = {}, **options: Any

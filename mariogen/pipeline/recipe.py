@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
 from itertools import chain
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -27,6 +28,7 @@ LEVELS_FILE = "levels.parquet"
 SPLIT_CYCLE = ("train", "test", "train", "validation", "train")
 LEVELS_FOR_SEPARATE_SPLITS = 10
 
+Paths = str | PathLike[str] | Iterable[str | PathLike[str]]  # one or several
 Rate = Annotated[float, Field(ge=0, le=MAX_RATE)]
 
 
@@ -128,10 +130,11 @@ class Recipe:
         return [game.parse_level(text, name) for name, text in self.level_texts.items()]
 
 
-def read_levels(paths: Iterable[Path]) -> dict[str, str]:
+def read_levels(paths: Paths) -> dict[str, str]:
     """The text of each distinct level in some files and folders, by name."""
     texts: dict[str, str] = {}
-    for path in chain.from_iterable(map(_level_files, paths)):
+    given = [paths] if isinstance(paths, str | PathLike) else paths
+    for path in chain.from_iterable(_level_files(Path(each)) for each in given):
         name = path.stem
         while name in texts:  # level collections reuse names from folder to folder
             name += "+"

@@ -13,6 +13,7 @@ from mariogen.pipeline.logs import log_of
 from mariogen.pipeline.recipe import Recipe
 from mariogen.pipeline.workers import threads
 from mariogen.qa.plans import PLANS
+from mariogen.qa.proofreading import checked_wording
 from mariogen.qa.question import Question, Questions
 from mariogen.qa.settings import BuildSettings
 from mariogen.qa.subsets import draft_subset
@@ -69,7 +70,7 @@ class Stream:
             raise InputError(f"A clip needs at least 1 frame, not {self.frames}.")
         if self.settings.hold_outs.skin not in render.SKINS:
             raise InputError(f"Unknown skin. Choose from {', '.join(render.SKINS)}.")
-        Wording.checked(self.settings)
+        checked_wording(self.settings)
 
     def __iter__(self) -> Iterator[Sample]:
         for questions, scenes in self.batches():

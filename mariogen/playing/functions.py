@@ -1,6 +1,6 @@
 """Players that are Python functions."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import islice
 from numbers import Integral
 from os import PathLike
@@ -9,20 +9,18 @@ from typing import Any
 
 from mariogen import game
 from mariogen.errors import InputError
-from mariogen.pipeline.recipe import PlaySettings, Recipe, read_levels
+from mariogen.pipeline.recipe import Paths, PlaySettings, Recipe, read_levels
 from mariogen.pipeline.recorded import Recorder, archive
 from mariogen.playing.view import Keys, View
 from mariogen.progress import working
 
-AnyPath = str | PathLike[str]
-
 
 def record(
     player: Callable[[View], Keys],
-    path: AnyPath = "mariogen-data",
+    path: str | PathLike[str] = "mariogen-data",
     episodes: int = 10,
     *,
-    levels: AnyPath | Iterable[AnyPath] = (),
+    levels: Paths = (),
     name: str | None = None,
     **settings: Any,
 ) -> list[int]:
@@ -32,8 +30,7 @@ def record(
     """
     if episodes < 1:
         raise InputError(f"Record at least 1 episode, not {episodes}.")
-    files = [levels] if isinstance(levels, str | PathLike) else levels
-    recipe = Recipe(PlaySettings(**settings), read_levels(map(Path, files)))
+    recipe = Recipe(PlaySettings(**settings), read_levels(levels))
     with archive(Path(path)) as store, working("Playing", episodes) as advance:
         recorder = Recorder(store, recipe, name or getattr(player, "__name__", type(player).__name__))
         for turn in islice(recorder.turns(), episodes):

@@ -9,6 +9,7 @@ from mariogen.qa.catalogue import PATTERNS, TEMPORAL
 from mariogen.qa.deeds import DEEDS
 from mariogen.qa.plans import PLANS, Plan
 from mariogen.qa.program import Ask, Change, Pattern, Program, Relation, token_of
+from mariogen.qa.settings import BuildSettings
 from mariogen.qa.synopses import SECTIONS, Synopses
 from mariogen.qa.templates import ANSWERS, EXPLANATION, PROMPT, SHARED, STORYBOARD
 from mariogen.qa.wording import CLAUSES, Meanings, Wording, section_of
@@ -29,6 +30,14 @@ PLAIN_SECTIONS: dict[tuple[str, str], dict[str, Any]] = {
     (PROMPT, "event"): {"happened": "he jumped", "where": "on a hill", "became": "small"},
     (PROMPT, "picture"): {"number": 1},
 }
+
+
+def checked_wording(settings: BuildSettings) -> Wording:
+    """Proofread, unless it is all as bundled, which the tests proofread."""
+    wording = Wording(settings)
+    if settings.templates or settings.hold_outs.wordings or settings.new_subsets:
+        proofread(wording)
+    return wording
 
 
 def proofread(wording: Wording) -> None:

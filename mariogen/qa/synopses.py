@@ -8,7 +8,8 @@ from random import Random
 from mariogen.errors import InputError
 from mariogen.qa.catalogue import PATTERNS
 from mariogen.qa.program import Pattern
-from mariogen.qa.templates import STORYBOARD, Line
+from mariogen.qa.sandbox import Line
+from mariogen.qa.templates import STORYBOARD
 from mariogen.qa.wording import SYNONYMS, Wording, sentence
 from mariogen.vocabulary import FPS
 

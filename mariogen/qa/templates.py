@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mariogen.errors import InputError, read_text
 from mariogen.qa.lexicon import Lexicon
-from mariogen.qa.sandbox import Line as Line
+from mariogen.qa.sandbox import Line
 
 MAX_FILE_BYTES = 1_000_000
 MAX_LINES = 100  # in a section

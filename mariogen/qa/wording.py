@@ -3,7 +3,7 @@
 import hashlib
 import re
 from functools import cache
-from typing import Any, Self
+from typing import Any
 
 from mariogen.errors import InputError
 from mariogen.qa.deeds import DEEDS
@@ -18,8 +18,9 @@ from mariogen.qa.program import (
     Relation,
     token_of,
 )
+from mariogen.qa.sandbox import Line
 from mariogen.qa.settings import BuildSettings
-from mariogen.qa.templates import ANSWERS, SHARED, Line, Templates
+from mariogen.qa.templates import ANSWERS, SHARED, Templates
 from mariogen.vocabulary import Action, Kind
 
 CLAUSES = {
@@ -65,14 +66,6 @@ class Wording:
         self._render, self.lines, self._clauses = cache(self._say), cache(self._usable), cache(self._clause)
         self._choices, self.phrases = cache(self._usable_for), cache(self._phrases)
 
-    @classmethod
-    def checked(cls, settings: BuildSettings) -> Self:
-        wording = cls(settings)
-        # The tests check the bundled ones.
-        if settings.templates or settings.hold_outs.wordings or settings.new_subsets:
-            wording.check()
-        return wording
-
     def question(self, program: Program, choice: int, *, for_test: bool = False, subset: str = "") -> str:
         """One of a program's wordings, picked by any whole number. A subset may have its own."""
         rest, synonym = divmod(choice, SYNONYMS)
@@ -99,11 +92,6 @@ class Wording:
             action, target, place = DEEDS[value]
             title, variables = action.token, {"it": names.get(target.token), "where": names.get(place.token)}
         return self.templates.lines(ANSWERS, title)[0], self.nouns(None) | variables
-
-    def check(self) -> None:
-        from mariogen.qa.proofreading import proofread  # which is built on this module
-
-        proofread(self)
 
     def check_question(self, program: Program, subset: str) -> None:
         self._choices(program, subset, True)

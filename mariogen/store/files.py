@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from os import fsync
 from pathlib import Path
 
+from mariogen.errors import InputError
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -34,6 +36,18 @@ def flush(path: Path) -> None:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
+def write_out(path: Path, content: bytes, overwrite: bool) -> None:
+    """Write a command's --out, which may name a file that the user still needs."""
+    if path.exists() and not overwrite and path.read_bytes() != content:
+        raise InputError(f"{path} exists and holds something else. Choose another --out, or --overwrite.")
+    write_bytes(path, content)
 
 
 def checksum(path: Path) -> str:

@@ -29,7 +29,7 @@ class Folder:
     def reading(self, name: str) -> Iterator[Path]:
         """Yield a table's path, and name the file if it turns out to be unreadable."""
         try:
-            yield self._inside(name)
+            yield self.inside(name)
         except (OSError, pa.ArrowException) as error:
             raise InputError(f"{self.path / name} is missing or damaged. Run `mariogen verify`.") from error
 
@@ -38,19 +38,19 @@ class Folder:
             return file.read()
 
     def is_intact(self, name: str) -> bool:
-        path = self._inside(name)
+        path = self.inside(name)
         return path.is_file() and checksum(path) == self.manifest.files.get(name)
 
     def write(self, tables: Mapping[str, pa.Table | bytes], *, replaces: Iterable[str] = ()) -> None:
         """Write tables and the manifest. Nothing changes until all of them are on disk."""
         contents = {name: each if isinstance(each, bytes) else encode(each) for name, each in tables.items()}
-        stale = {name: self._inside(name) for name in replaces if name not in tables}
+        stale = {name: self.inside(name) for name in replaces if name not in tables}
         files = self.manifest.files | {name: sha256(each).hexdigest() for name, each in contents.items()}
         self.manifest.files = {name: files[name] for name in sorted(files.keys() - stale.keys())}
         manifest = (self.manifest.model_dump_json(indent=1) + "\n").encode()
         with ExitStack() as drafts:  # the first draft to enter takes its place last
             for name, content in {MANIFEST: manifest, **contents}.items():
-                draft = drafts.enter_context(replacing(self._inside(name)))
+                draft = drafts.enter_context(replacing(self.inside(name)))
                 draft.write_bytes(content)
                 flush(draft)
             # Should the program stop here, a manifest that lists a missing file is mended by a rerun,
@@ -63,7 +63,7 @@ class Folder:
         self.manifest.episodes, self.manifest.frames, self.manifest.sets = 0, 0, {}
         self.write({}, replaces=[name for name in self.manifest.files if not is_recorded(name)])
 
-    def _inside(self, name: str) -> Path:
+    def inside(self, name: str) -> Path:
         """A link in a downloaded folder must not lead a read, a write or a removal out of it."""
         path = self.path / name
         if not path.parent.resolve().is_relative_to(self.path.resolve()):

@@ -9,12 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from PIL import Image
 
+from mariogen.annotations import BOX
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.qa.question import Question
 from mariogen.records import WIDTH, Array
-
-BOX = ("min_x", "min_y", "max_x", "max_y")
 
 
 class Clips:

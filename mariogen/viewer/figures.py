@@ -2,18 +2,16 @@
 
 import threading
 from functools import cache, cached_property
-from io import BytesIO
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from mariogen import render
 from mariogen.dataset import Dataset
+from mariogen.exchange.prompts import Prompts
 from mariogen.exchange.sampling import settings_of
+from mariogen.exchange.videos import png
 from mariogen.pipeline.logs import read_log
 from mariogen.qa.log import Log
 from mariogen.qa.statistics import statistics
-from mariogen.qa.wording import Wording
 
 
 class Figures:
@@ -24,10 +22,7 @@ class Figures:
 
     def legend(self) -> bytes:
         """With the names that the questions use."""
-        lexicon = Wording(settings_of(self.data, self.data.subsets[0])).lexicon
-        file = BytesIO()
-        render.legend({token: name.name for token, name in lexicon.names.items()}).save(file, "PNG")
-        return file.getvalue()
+        return png(render.legend(Prompts(settings_of(self.data, self.data.subsets[0])).names))
 
     @cached_property
     def _log(self) -> Log:
@@ -37,9 +32,7 @@ class Figures:
         return statistics(self._log, self.data.questions(subset).table)
 
     def _sunburst(self, subset: str) -> bytes:
-        with self._plotting, TemporaryDirectory() as folder:
-            from mariogen.exchange.sunburst import write_sunbursts  # Matplotlib would slow the start
+        with self._plotting:
+            from mariogen.exchange.sunburst import sunbursts  # Matplotlib would slow the start
 
-            path = Path(folder) / "sunburst.png"
-            write_sunbursts({subset: self.data.questions(subset).table}, path)
-            return path.read_bytes()
+            return sunbursts({subset: self.data.questions(subset).table})

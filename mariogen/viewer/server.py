@@ -109,10 +109,8 @@ class Handler(BaseHTTPRequestHandler):
             body = message.encode(errors="replace")
         self.send_response(status)
         headers = HEADERS | {"Content-Type": kind, "Content-Length": str(len(body))}
-        if status != HTTPStatus.OK:
-            headers["Connection"] = (
-                "close"  # a refused request's body is unread, and could pass for a request
-            )
+        if status != HTTPStatus.OK:  # a refused request's body is unread, and could pass for a request
+            headers["Connection"] = "close"
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()

@@ -5,6 +5,7 @@ import pytest
 from folders import contents, copy_of, rewrite, rows
 
 from mariogen.cli import main
+from mariogen.store.folder import locked
 
 
 @pytest.fixture
@@ -25,6 +26,10 @@ def run(tmp_path, monkeypatch, capsys):
     ("command", "cause"),
     [
         ("simulate --hours -1", "--hours"),
+        ("simulate --hours abc", "--hours"),
+        ("simulate --hour 1", "--hour"),
+        ("simulat", "simulat"),
+        ("export --out new", "--format"),
         ("simulate --hours 0", "--hours"),
         ("simulate --hours nan", "--hours"),
         ("simulate --hours 1 --seed -1", "seed"),
@@ -68,6 +73,27 @@ def test_bad_input_gets_one_line_and_changes_nothing(run, folder, tmp_path, comm
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert cause in err
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("command", ["", "--help", "simulate --help"])
+def test_help_is_no_error(run, command):
+    status, out, err = run(command)
+    assert (status, err) == (0, "") and out.startswith("Usage: mariogen")
+
+
+@pytest.mark.parametrize(("command", "name"), [("audit --subset NT", "audit"), ("browse", "quiz")])
+def test_nothing_is_written_through_a_link_out_of_the_folder(run, folder, tmp_path, command, name):
+    (tmp_path / "outside").mkdir()
+    (copy_of(folder, tmp_path) / name).symlink_to(tmp_path / "outside")
+    status, _, err = run(f"{command} --data data")
+    assert status == 2 and "leads out of the data folder" in err
+    assert contents(tmp_path / "outside") == {}
+
+
+def test_a_second_audit_is_refused(run, folder, tmp_path):
+    with locked(copy_of(folder, tmp_path) / "audit"):
+        status, _, err = run("audit --data data --subset NT")
+    assert status == 2 and "Another mariogen" in err
 
 
 @pytest.mark.parametrize("subset", ["HT", "PAIRS"])

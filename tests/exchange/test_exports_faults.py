@@ -212,3 +212,9 @@ def test_clip_names_what_it_refuses(data, tmp_path):
     assert contents(tmp_path) == {"mine.png": b"mine"}
     invoke(data.path, "clip", name, "--out", mine, "--overwrite")
     assert Image.open(mine).format == "PNG"
+
+
+def test_a_scheduler_that_is_no_address_leaves_no_folder(data, tmp_path):
+    with pytest.raises(InputError, match="scheduler"):
+        export(data, tmp_path / "out", ExportSettings(format="hf", limit=2), scheduler="unknown://")
+    assert contents(tmp_path) == {}

@@ -15,8 +15,8 @@ from mariogen.pipeline.config import Config, write_starter
 from mariogen.pipeline.recipe import PlaySettings, Recipe
 from mariogen.pipeline.verify import find_faults
 from mariogen.qa.plans import PLANS
+from mariogen.qa.proofreading import checked_wording
 from mariogen.qa.settings import QUESTIONS_PER_HOUR, BuildSettings
-from mariogen.qa.wording import Wording
 
 OWN = """
 [subsets.Mine]
@@ -61,7 +61,7 @@ def test_the_starter_s_example_is_a_subset(tmp_path):
     file = tmp_path / "settings.toml"
     usual, example = file.read_text().split("--subset SHELLS.")
     file.write_text(usual + re.sub(r"(?m)^# ?", "", example))
-    assert Wording.checked(Config(file).build_settings()).settings.new_subsets == ["SHELLS"]
+    assert checked_wording(Config(file).build_settings()).settings.new_subsets == ["SHELLS"]
 
 
 def test_init_keeps_a_user_s_file(tmp_path):
@@ -165,4 +165,4 @@ def test_a_stream_takes_a_settings_file(saved, monkeypatch):
 )
 def test_a_fault_is_named_with_its_line(saved, text, fault):
     with pytest.raises(InputError, match=rf"mine\.toml.*{fault}"):
-        Wording.checked(Config(saved(text)).build_settings())
+        checked_wording(Config(saved(text)).build_settings())

@@ -65,3 +65,8 @@ def test_fifty_thousand_streamed_questions_pass_the_audit():
     findings = audit_subset(None, "streamed", table)
     assert not findings[0].too_small
     assert [finding.leaks for finding in findings if finding.leaks] == []
+
+
+def test_levels_may_be_one_path_or_several():
+    one, several = (mariogen.stream(play={"levels": given}).play for given in ("designed", ["designed"]))
+    assert one.level_texts and one == several

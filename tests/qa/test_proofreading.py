@@ -3,15 +3,15 @@ import pytest
 from mariogen.errors import InputError
 from mariogen.pipeline.config import Config
 from mariogen.qa.program import Ask, Pattern, Program
+from mariogen.qa.proofreading import checked_wording
 from mariogen.qa.templates import bundled_files
-from mariogen.qa.wording import Wording
 from mariogen.vocabulary import Action
 
 
 def checked(folder, name, text):
     (folder / name).parent.mkdir(parents=True, exist_ok=True)
     (folder / name).write_bytes(text.encode())
-    return Wording.checked(Config(None).build_settings(folder))
+    return checked_wording(Config(None).build_settings(folder))
 
 
 def assert_names_the_line(folder, name, text, line, fault):

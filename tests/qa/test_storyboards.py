@@ -12,6 +12,7 @@ from mariogen.pipeline.build import build
 from mariogen.pipeline.logs import read_log
 from mariogen.pipeline.verify import find_faults
 from mariogen.qa.ordering import order_text, parse_order
+from mariogen.qa.proofreading import checked_wording
 from mariogen.qa.question import SCHEMA
 from mariogen.qa.settings import BuildSettings, HoldOuts
 from mariogen.qa.storyboard_checks import storyboard_faults
@@ -56,7 +57,7 @@ def events(data):
 
 def built(log, **given):
     settings = BuildSettings(**given)
-    return StoryboardBuilder(log, settings).build(Wording.checked(settings))
+    return StoryboardBuilder(log, settings).build(checked_wording(settings))
 
 
 def table_of(boards):

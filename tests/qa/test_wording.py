@@ -6,6 +6,7 @@ import pytest
 from mariogen.errors import InputError
 from mariogen.qa.catalogue import TEMPORAL, TIMELESS
 from mariogen.qa.program import NEAREST, STATE_ASKS, Ask, Pattern, Program, Relation
+from mariogen.qa.proofreading import proofread
 from mariogen.qa.settings import BuildSettings
 from mariogen.qa.templates import bundled_files
 from mariogen.qa.wording import SYNONYMS, Wording
@@ -76,7 +77,7 @@ def assert_tells_of(text, pattern, wording):
 
 
 def test_the_bundled_templates_pass_their_check(wording):
-    assert wording.check() is None
+    assert proofread(wording) is None
 
 
 def test_each_program_has_four_wordings_that_say_what_it_means(wording):

@@ -59,7 +59,7 @@ def export(
         footage = ()
         notes.append(f"No frames were written. {cause}")
     try:
-        with claimed(out, data, layout.settings), pool(workers, scheduler) as executor:
+        with pool(workers, scheduler) as executor, claimed(out, data, layout.settings):
             encoded = encode_missing(data, layout.out, footage, executor)
             say("Writing the questions")
             layout.write()

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mariogen.annotations import BOX
 from mariogen.exchange.exports.layout import (
     PAPERS_OPTIONS,
     PAPERS_SPLITS,
@@ -15,7 +16,6 @@ from mariogen.qa.question import Question
 from mariogen.vocabulary import FPS
 
 STEP = FPS // 3  # DramaQA annotates three frames a second
-BOX = ("min_x", "min_y", "max_x", "max_y")
 FIRST_SCENE_LEVEL = 3
 
 

@@ -14,7 +14,7 @@ from mariogen.pipeline.workers import map_ahead
 from mariogen.progress import working
 from mariogen.qa.question import Question, Questions
 from mariogen.records import Array
-from mariogen.store.files import replacing
+from mariogen.store.files import write_bytes
 
 BATCH = 8  # files: about half a second's work, which is how long Ctrl-C waits
 BATCHES_AHEAD = 2048  # enough to keep a cluster busy
@@ -47,9 +47,7 @@ class Footage(NamedTuple):
 def encode(data: Dataset, out: Path, batch: Sequence[Footage]) -> int:
     """Write a batch, and return its number of frames. This may run on another machine that shares `out`."""
     for episode, begin, end, skin, file in batch:
-        content = ENCODERS[Path(file).suffix](data.frames(episode, begin, end, skin=skin))
-        with replacing(out / file) as draft:
-            draft.write_bytes(content)
+        write_bytes(out / file, ENCODERS[Path(file).suffix](data.frames(episode, begin, end, skin=skin)))
     return _frames_in(batch)
 
 

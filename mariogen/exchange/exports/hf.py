@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -25,7 +24,7 @@ class HuggingFace(Layout):
     def write(self) -> None:
         for split, items in self.splits.items():
             self.save(f"{split}/metadata.parquet", self._metadata(items))
-        self.save("legend.png", [png(np.asarray(legend(self.prompts[self.items[0].subset].names)))])
+        self.save("legend.png", [png(legend(self.prompts[self.items[0].subset].names))])
         self.save("README.md", card(self))
 
     def _metadata(self, items: Questions) -> Iterator[bytes]:

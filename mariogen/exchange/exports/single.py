@@ -12,7 +12,7 @@ from mariogen.exchange.videos import gif, mp4, png
 from mariogen.qa.question import Question, Questions
 from mariogen.records import Array
 from mariogen.render import contact_sheet
-from mariogen.store.files import replacing
+from mariogen.store.files import write_out
 from mariogen.vocabulary import FPS
 
 SHEET_FRAMES = 16
@@ -33,13 +33,9 @@ def write_clip(frames: Array, path: Path, overwrite: bool = False) -> None:
     encoders: dict[str, Callable[[Array], bytes]] = {".mp4": mp4, ".gif": gif, ".png": _sheet}
     if path.suffix.lower() not in encoders:
         raise InputError(f"--out must end in .mp4, .gif or .png (a contact sheet), and {path} doesn't.")
-    content = encoders[path.suffix.lower()](frames)
-    if path.exists() and not overwrite and path.read_bytes() != content:
-        raise InputError(f"{path} exists and holds something else. Choose another --out, or --overwrite.")
-    with replacing(path) as draft:
-        draft.write_bytes(content)
+    write_out(path, encoders[path.suffix.lower()](frames), overwrite)
 
 
 def _sheet(frames: Array) -> bytes:
     shown = np.linspace(0, len(frames) - 1, SHEET_FRAMES).round().astype(int)
-    return png(np.asarray(contact_sheet(frames[shown], (shown / FPS).tolist())))
+    return png(contact_sheet(frames[shown], (shown / FPS).tolist()))
