@@ -21,8 +21,8 @@ def window_loss(encoder: EventEncoder, windows: Windows) -> Tensor:
         _finding_loss(*actions)
         + 0.5 * _counting_loss(*actions)
         + 0.5 * sum(functional.cross_entropy(*pair, reduction="sum") for pair in words)
-        + 0.2 * functional.binary_cross_entropy_with_logits(*sprites, reduction="sum")
-        + 0.01 * functional.binary_cross_entropy_with_logits(*stage, reduction="sum")
+        + 0.2 * _labelling_loss(*sprites)
+        + 0.01 * _labelling_loss(*stage)
     )
     return total.mul(400 / logits[..., 0].numel())  # crops and whole frames weigh alike
 
@@ -48,6 +48,10 @@ def _counting_loss(logits: Tensor, labels: Tensor) -> Tensor:
     surplus = (logits.sigmoid() - labels).sum((2, 3))  # [B, T, ACTIONS]
     errors = torch.cat([surplus, surplus.sum(1, keepdim=True)], 1)
     return functional.smooth_l1_loss(errors, torch.zeros_like(errors), reduction="sum", beta=0.5)
+
+
+def _labelling_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    return functional.binary_cross_entropy_with_logits(logits, labels, reduction="sum")
 
 
 def _with_neighbours(events: Tensor, volume: Tensor) -> Spots:
