@@ -40,7 +40,7 @@ def identify(data: Dataset, clips: Sequence[Clip]) -> str:
 
 def open_cache(data: Dataset, identity: str) -> Path:
     """The folder for what is learnt from this data. What was learnt from earlier data is removed."""
-    cache = data.path / "cache" / data.set / identity
+    cache = data.folder.inside(f"cache/{data.set}/{identity}")
     cache.mkdir(parents=True, exist_ok=True)
     for other in cache.parent.iterdir():
         if other != cache:

@@ -15,7 +15,7 @@ from mariogen.errors import InputError
 from mariogen.learn.settings import TrainSettings
 from mariogen.progress import say
 from mariogen.store.files import write_text
-from mariogen.store.folder import locked
+from mariogen.store.folder import Folder, locked
 
 RECORD, RESULTS = "run.json", "results.json"
 
@@ -117,7 +117,8 @@ class Run:
 def task_run(data: Path, name: str | None, record: dict[str, Any]) -> Iterator[Path]:
     """The locked folder of a run of `record["task"]`: a new one, or one that began with the same record."""
     text = json.dumps(record, indent=1) + "\n"
-    path = data / "runs" / (name or f"{record['task']}-{hashlib.sha256(text.encode()).hexdigest()[:6]}")
+    name = name or f"{record['task']}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
+    path = Folder(data).inside(f"runs/{name}/{RECORD}").parent
     path.mkdir(parents=True, exist_ok=True)
     with locked(path):
         if not (path / RECORD).exists():

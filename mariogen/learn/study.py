@@ -56,7 +56,7 @@ class Study:
         require_questions(self.examples, settings)
         self.identity = features.identify(data, self.examples.clips)
         name = f"{settings.protocol}-{features.digest(settings.model_dump(), self.identity)[:6]}"
-        self.path = data.path / "runs" / (settings.name or name)
+        self.path = data.folder.inside(f"runs/{settings.name or name}/{RECORD}").parent
         self.is_labelled = settings.protocol == "labelled"
 
     def open_run(self) -> Run:

@@ -1,7 +1,7 @@
 """Building question sets in a data folder."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import NamedTuple
@@ -70,6 +70,7 @@ def build(
         built = folder.manifest.sets.setdefault(set_name, {})
         for result in results:
             tables[questions_file(set_name, result.subset)] = result.file
+            folder.manifest.built_at[questions_file(set_name, result.subset)] = folder.manifest.frames
             built[result.subset] = settings.model_dump(mode="json")
         order = [*QUESTIONS_PER_HOUR, *sorted(built)]
         folder.manifest.sets[set_name] = {name: built[name] for name in order if name in built}
@@ -98,11 +99,14 @@ def _build_subset(
     return Built(name, settings.size_of(name, log.hours), encode(table), rejected), twins
 
 
-def build_missing(path: Path, subsets: Iterable[str], set_name: str = DEFAULT_SET) -> None:
+def build_missing(path: Path, subsets: Collection[str], set_name: str = DEFAULT_SET) -> None:
     """Build those of the subsets that the set lacks, with the settings of those that it has."""
-    built = Folder(path).manifest.sets.get(set_name, {})
+    manifest = Folder(path).manifest
+    built = manifest.sets.get(set_name, {})
     if not built and set_name != DEFAULT_SET:
         raise InputError(f"{path} has no set {set_name!r}. `mariogen build-qa --set {set_name}` makes it.")
+    if older := [name for name in subsets if manifest.frames_behind(set_name, name) < manifest.frames]:
+        say(f"{', '.join(older)}: built from the earlier play only. Run build-qa again to use all of it.")
     if missing := [name for name in subsets if name not in built]:
         model = next(iter(built), None)
         whose = f"the settings of {model}" if model else "default settings"

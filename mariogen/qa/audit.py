@@ -66,14 +66,10 @@ def audit_subset(log: Log | None, subset: str, questions: pa.Table) -> list[Find
     if log and subset == "STORY":
         careless["commentary alone"] = listener_scores(log, test)
     chance = 1 / np.asarray(pc.list_value_length(test["options"]))
-    episodes = np.asarray(test["episode"])
+    pair, episodes = pairs_and_parents(test)
     if subset == "PAIRS":
-        pair, _ = codes_of(test["pair"])
         blind = {name: np.bincount(pair, hits)[pair] == 2 for name, hits in blind.items()}
         chance = chance**2
-        parents = np.full(len(test), episodes.max())
-        np.minimum.at(parents, pair, episodes)
-        episodes = parents[pair]
 
     findings = []
     for name, rows in slices(test):
@@ -85,6 +81,17 @@ def audit_subset(log: Log | None, subset: str, questions: pa.Table) -> list[Find
             Finding(subset, name, int(rows.sum()), sample.episodes, 100 * chance[rows].mean(), *estimates)
         )
     return findings
+
+
+def pairs_and_parents(questions: pa.Table) -> tuple[Array, Array]:
+    """A number that only the two of a pair share, and each question's episode to be resampled with.
+
+    A twin goes with the episode that it was forked from, which has the lower number.
+    """
+    pair, _ = codes_of(pc.coalesce(questions["pair"], questions["id"]))
+    parents = np.full(len(questions), np.iinfo(np.int64).max)
+    np.minimum.at(parents, pair, np.asarray(questions["episode"]))
+    return pair, parents[pair]
 
 
 def slices(questions: pa.Table) -> Iterator[tuple[str, Array]]:

@@ -61,6 +61,7 @@ class Folder:
     def clear(self) -> None:
         """Remove the tables that the manifest lists and that can be made again, and nothing else."""
         self.manifest.episodes, self.manifest.frames, self.manifest.sets = 0, 0, {}
+        self.manifest.built_at = {}
         self.write({}, replaces=[name for name in self.manifest.files if not is_recorded(name)])
 
     def inside(self, name: str) -> Path:

@@ -28,7 +28,11 @@ class Manifest(BaseModel):
     recorded_episodes: int = 0
     recorded_frames: int = 0
     sets: dict[Name, dict[Name, dict[str, Any]]] = {}  # the settings of each subset of each question set
+    built_at: dict[TableName, int] = {}  # the simulated frames that there were when questions were built
     files: dict[TableName, str] = {}  # SHA-256
+
+    def frames_behind(self, set_name: str, subset: str) -> int:
+        return self.built_at.get(questions_file(set_name, subset), self.frames)
 
     @classmethod
     def read(cls, folder: Path) -> Self:

@@ -2,6 +2,7 @@ import base64
 import io
 import json
 import re
+import resource
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -15,7 +16,7 @@ from PIL import Image
 import mariogen
 from mariogen.exchange.sampling import select
 from mariogen.exchange.served.inputs import Frame, Inputs
-from mariogen.exchange.served.journal import alone_with
+from mariogen.exchange.served.journal import Entry, Journal, alone_with
 from mariogen.exchange.served.setup import Setup
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
@@ -249,3 +250,25 @@ def test_a_missing_extra_is_named(evaluate, monkeypatch):
     monkeypatch.delitem(sys.modules, "mariogen.exchange.served.server", raising=False)
     status, _, err = evaluate(QUICK)
     assert status == 2 and "[evaluate]" in err
+
+
+def test_a_full_disk_leaves_no_half_line_between_replies(tmp_path):
+    path, limits = tmp_path / "replies.jsonl", resource.getrlimit(resource.RLIMIT_FSIZE)
+    rest = {
+        "prediction": "A",
+        "cut_off": False,
+        "model": "m",
+        "input": "none",
+        "max_tokens": 1,
+        "request": "",
+    }
+    journal = Journal(path, {}, 1)
+    journal.add(Entry(id="q1", **rest))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size + 20, limits[1]))
+    try:
+        with pytest.raises(OSError):
+            journal.add(Entry(id="q2", **rest))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    journal.add(Entry(id="q3", **rest))
+    assert Journal(path, {}, 1).ids == {"q1", "q3"}

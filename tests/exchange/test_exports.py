@@ -96,6 +96,7 @@ def test_the_cards_commands_make_the_same_export(tmp_path, monkeypatch):
         [
             "mariogen simulate --hours 0.1 --seed 3 --players hunter",
             "mariogen build-qa --subset nt --size 100 --seed 2 --hold-out-skin frost --set mine",
+            "mariogen simulate --hours 0.2",
             "mariogen export --format hf --limit 2 --lexicon plain --no-rules --set mine --out mariogen-hf",
         ],
     )

@@ -10,9 +10,9 @@ from typer.testing import CliRunner
 
 import mariogen
 from mariogen.cli import app
-from mariogen.learn import fitting
+from mariogen.learn import features, fitting
 from mariogen.learn.checkpoints import read_checkpoint
-from mariogen.learn.encoder import CHANNELS, SALIENT, STEP, EventEncoder
+from mariogen.learn.encoder import CHANNELS, SALIENT, STEP
 from mariogen.learn.settings import TaskSettings
 from mariogen.learn.stories import frames, mcm
 from mariogen.learn.stories.choices import Choices
@@ -39,12 +39,8 @@ def data(few_questions, tmp_path_factory):
 @pytest.fixture(scope="module")
 def runs(data):
     """On features that are cheap to make: minutes of play would take the encoder too long."""
-
-    def describe(_, pixels):
-        return pixels[:, :, 100 : 101 + SALIENT, :CHANNELS, 0]
-
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(EventEncoder, "describe", describe)
+        patch.setattr(features, "_encode", lambda _encoder, clip, _drawn: clock([clip])[0].numpy())
         return {
             task: train_choices(data.path, task, TaskSettings(name=task, **BRIEF))
             for task in ("causal", "story")
@@ -54,9 +50,9 @@ def runs(data):
 def clock(clips):
     """Features that tell the time: the last cell of each step has its frame, modulo 256."""
     shown = torch.stack([torch.arange(clip.begin, clip.end, STEP) for clip in clips]) % 256
-    features = torch.zeros(*shown.shape, SALIENT + 1, CHANNELS, dtype=torch.uint8)
-    features[:, :, -1, 0] = shown
-    return features
+    cells = torch.zeros(*shown.shape, SALIENT + 1, CHANNELS, dtype=torch.uint8)
+    cells[:, :, -1, 0] = shown
+    return cells
 
 
 @pytest.fixture(scope="module")

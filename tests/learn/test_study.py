@@ -144,3 +144,14 @@ def test_the_paper_protocol_trains_its_own_convolutions(path):
     assert not run.encoder.exists()
     assert run.results()[0]["protocol"] == "paper"
     assert any(name.startswith("backbone.") for name in weights(run.path, Job("GC", 1, 0)))
+
+
+def test_a_linked_cache_removes_nothing_outside_the_folder(path, tmp_path):
+    precious = tmp_path / "home" / "thesis"
+    precious.mkdir(parents=True)
+    shutil.rmtree(path / "cache", ignore_errors=True)
+    (path / "cache").mkdir()
+    (path / "cache" / "default").symlink_to(precious.parent)
+    with pytest.raises(mariogen.InputError, match="leads out of the data folder"):
+        features.open_cache(mariogen.load(path), "identity")
+    assert precious.is_dir()

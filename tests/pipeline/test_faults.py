@@ -12,7 +12,7 @@ from folders import contents, play
 
 import mariogen
 from mariogen.pipeline import simulate
-from mariogen.pipeline.build import build
+from mariogen.pipeline.build import build, build_missing
 from mariogen.pipeline.verify import find_faults
 from mariogen.playing import Keys, record
 from mariogen.qa.settings import BuildSettings
@@ -96,3 +96,11 @@ def test_a_link_in_a_downloaded_folder_leads_nowhere(start, tmp_path):
         with pytest.raises(mariogen.InputError, match="leads out of the data folder"):
             action(start)
     assert contents(outside) == before
+
+
+def test_questions_of_earlier_play_are_named_and_kept(start, capsys):
+    before = contents(start / "qa")
+    COMMANDS["extend"](start)
+    build_missing(start, ["NT"])
+    assert "NT: built from the earlier play only" in capsys.readouterr().err
+    assert contents(start / "qa") == before

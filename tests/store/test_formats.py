@@ -1,4 +1,4 @@
-"""A folder that an earlier mariogen wrote opens whole. Keep it as it is, and add one for each new format."""
+"""A folder and a run that an earlier mariogen wrote open whole. Keep them, and add more for each format."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ from folders import rows
 
 import mariogen
 from mariogen import game
+from mariogen.learn.answering import Answerer
 from mariogen.pipeline.recipe import PlaySettings, Recipe
 from mariogen.pipeline.verify import find_faults
 from mariogen.store.tables import play_digest
@@ -38,3 +39,10 @@ def test_rules_that_play_otherwise_have_another_number():
     for episode in rows(KEPT, "episodes/00000"):
         same_play = play_digest(recipe.play(episode["episode"]).recording.scenes) == episode["play"]
         assert same_play or episode["rules"] < game.RULES
+
+
+def test_the_kept_run_still_answers(data):
+    """It is the default run's model of case 3, which is right on about 95% of such questions."""
+    answerer, items = Answerer(KEPT.with_name("run-format-1")), data.questions("NT,ET,HT")
+    right = sum(answerer(data.clip(item), item.question).value == item.value for item in items)
+    assert right >= 0.8 * len(items)

@@ -24,6 +24,8 @@ def card(layout: Layout) -> Iterator[str]:
     subsets = [name for name in data.subsets if any(sizes[name, split] for split in layout.splits)]
     # The guessers learn from the training split, so the audit sees every split, whatever was exported.
     pools = {name: select(data, [name], None, fps=settings.fps).table for name in subsets}
+    manifest = data.folder.manifest
+    simulated = max(manifest.frames_behind(data.set, name) for name in subsets)
     environment = Environment(
         loader=PackageLoader(__package__, "."),
         undefined=StrictUndefined,
@@ -35,8 +37,8 @@ def card(layout: Layout) -> Iterator[str]:
         subsets=subsets,
         sizes=sizes,
         clips=len(set(map(video_name, layout.items))),
-        hours=data.hours,
-        recorded=data.folder.manifest.recorded_episodes,
+        hours=(simulated + manifest.recorded_frames) / FPS / 3600,
+        recorded=manifest.recorded_episodes,
         fps=settings.fps,
         audit=audit(data, pools),
         rules=layout.prompts[subsets[0]].rules,
@@ -48,20 +50,22 @@ def card(layout: Layout) -> Iterator[str]:
 def _commands(layout: Layout) -> Iterator[list[str]]:
     data = layout.data
     in_set = [] if data.set == DEFAULT_SET else ["--set", data.set]
-    if data.folder.manifest.episodes:
-        yield ["mariogen", "simulate", *_play_arguments(data)]
-    builds = defaultdict(list)
+    builds: dict[int, dict[tuple[str, ...], list[str]]] = defaultdict(lambda: defaultdict(list))
     for subset in data.subsets_named(layout.settings.subsets):
-        builds[*_build_arguments(settings_of(data, subset))].append(subset)
-    for arguments, subsets in builds.items():
-        yield ["mariogen", "build-qa", "--subset", ",".join(subsets), *arguments, *in_set]
+        frames = data.folder.manifest.frames_behind(data.set, subset)
+        builds[frames][*_build_arguments(settings_of(data, subset))].append(subset)
+    for frames in sorted(builds):  # play may have been extended between two builds
+        if frames:
+            yield ["mariogen", "simulate", *_play_arguments(data, frames)]
+        for arguments, subsets in builds[frames].items():
+            yield ["mariogen", "build-qa", "--subset", ",".join(subsets), *arguments, *in_set]
     yield ["mariogen", "export", *layout.settings.arguments(), *in_set, "--out", "mariogen-hf"]
 
 
-def _play_arguments(data: Dataset) -> list[str]:
+def _play_arguments(data: Dataset, frames: int) -> list[str]:
     saved = data.folder.manifest.settings
     # Play stops with the episode that reaches the hours, so any time within the last one gives the same.
-    hours = math.floor(data.folder.manifest.frames / FPS / 3600 * 10_000) / 10_000
+    hours = math.floor(frames / FPS / 3600 * 10_000) / 10_000
     values = {name: saved[name] for name in ("seed", "players", "difficulty")}
     values["config"] = (saved.get("enemies") or saved.get("events")) and "YOUR_SETTINGS"
     return _arguments({"hours": hours, **values, "levels": saved["levels"] and "YOUR_LEVELS"})

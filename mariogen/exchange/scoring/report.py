@@ -13,8 +13,7 @@ from mariogen.dataset import Dataset
 from mariogen.exchange.prompts import prompts_of
 from mariogen.exchange.scoring.marks import Marked, blind_hits, mark
 from mariogen.exchange.scoring.predictions import Predictions
-from mariogen.qa.audit import slices
-from mariogen.qa.columns import codes_of
+from mariogen.qa.audit import pairs_and_parents, slices
 from mariogen.qa.intervals import Estimate, Resampler
 from mariogen.qa.question import Questions
 from mariogen.records import Array
@@ -107,11 +106,7 @@ def _faults(predictions: Predictions, known: set[str], chosen: list[str]) -> dic
 
 
 def _rows(table: pa.Table, measures: dict[str, Array]) -> Iterator[Row]:
-    group, _ = codes_of(pc.coalesce(table["pair"], table["id"]))
-    # A twin is resampled with the episode that it was forked from, which has the lower number.
-    episodes = np.full(len(table), np.iinfo(np.int64).max)
-    np.minimum.at(episodes, group, np.asarray(table["episode"]))
-    episodes = episodes[group]
+    group, episodes = pairs_and_parents(table)
     both = {
         name: (np.bincount(group, measures[name])[group] == 2) * 1.0 for name in OF_PAIRS if name in measures
     }

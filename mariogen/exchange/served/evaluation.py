@@ -31,7 +31,7 @@ ADVICE = {
 def default_path(data: Dataset, setup: Setup) -> Path:
     model = re.sub(r"[^A-Za-z0-9]+", "-", setup.model).strip("-")[-80:]
     name = f"{model}-{setup.input}-{_digest(setup.model_dump_json())[:8]}.jsonl"
-    return data.path / set_folder(data.set) / "evaluations" / name
+    return data.folder.inside(f"{set_folder(data.set)}evaluations/{name}")
 
 
 def evaluate(

@@ -84,7 +84,7 @@ class Inputs:
             spans = ((round(start * FPS), round(end * FPS)) for start, end in item.spans)
             return sorted({min(start + MARK_AGE, max(end - 1, start)) for start, end in spans})
         count = 1 if self.setup.input == "frame" else self.setup.frame_count(item)
-        offsets = [(2 * index + 1) * (item.end - item.begin) // (2 * count) for index in range(count)]
+        offsets = list(map(int, render.evenly(0, item.end - item.begin, count)))
         if self.setup.input == "shuffled":
             Random(item.clip).shuffle(offsets)
         return offsets

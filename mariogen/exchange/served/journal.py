@@ -1,9 +1,11 @@
 """Replies, saved as they come, in a file that `score` reads."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
@@ -43,10 +45,17 @@ class Journal:
         ]
         write_text(path, "".join(entry.line() for entry in kept))
         self.path, self.ids = path, {entry.id for entry in kept}
+        self._turn = Lock()
 
     def add(self, entry: Entry) -> None:
-        with self.path.open("a", encoding="utf-8") as file:
-            file.write(entry.line())
+        with self._turn:
+            whole = self.path.stat().st_size
+            try:
+                with self.path.open("a", encoding="utf-8") as file:
+                    file.write(entry.line())
+            except OSError:  # on a full disk, the next reply must not follow half a line
+                os.truncate(self.path, whole)
+                raise
         self.ids.add(entry.id)
 
 
