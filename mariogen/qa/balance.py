@@ -15,7 +15,7 @@ from mariogen.qa.log import Log
 from mariogen.qa.mix import MOST_OPTIONS, choose_by_mix, families_of
 from mariogen.qa.plans import Plan
 from mariogen.qa.program import VALUES, Ask
-from mariogen.qa.ranks import ranks_in_groups, ranks_in_runs, runs_of
+from mariogen.qa.ranks import ranks_in_groups, ranks_in_runs, runs_of, stable_order
 from mariogen.records import Array
 
 NO_OPTION = -1
@@ -111,10 +111,12 @@ def _layers(pool: Pool, rng: np.random.Generator) -> tuple[Array, Array, Array]:
     """
     key = pool.cells * VALUES + pool.candidates["verdict"]["value"]
     shuffled = rng.permutation(len(key))
-    order = shuffled[np.argsort(key[shuffled], kind="stable")]
-    cell, answer, layer = runs_of(key[order] // VALUES), runs_of(key[order]), ranks_in_runs(key[order])
+    order = shuffled[stable_order(key[shuffled])]
+    key = key[order]
+    cell, answer, layer = runs_of(key // VALUES), runs_of(key), ranks_in_runs(key)
     turn = rng.integers(1 << 12, size=len(key))[answer]  # no answer is favoured in a layer that is cut
-    by_layer = np.argsort((cell << 24 | layer) << 12 | turn, kind="stable")
+    cell_start = np.arange(len(key)) - ranks_in_runs(cell)
+    by_layer = stable_order((cell_start + layer) << 12 | turn)
     return order[by_layer], cell[by_layer], layer[by_layer]
 
 

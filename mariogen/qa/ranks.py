@@ -17,6 +17,14 @@ def ranks_in_runs(keys: Array) -> Array:
     return np.asarray(places - np.maximum.accumulate(starts))
 
 
+def stable_order(keys: Array) -> Array:
+    """A stable argsort of whole numbers from 0 up. Sorting them with their places attached is far quicker."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    return np.asarray(np.sort(keys << bits | np.arange(len(keys))) & (1 << bits) - 1)
+
+
 def ranks_in_groups(groups: Array, priorities: Array) -> Array:
     """Each item's place in its group, by rising priority."""
     order = np.lexsort((priorities, groups))
