@@ -108,7 +108,7 @@ class Study:
         if not weights.exists():
             progress, worth = weights.with_suffix(".progress"), learner.recipe.steps
             history = pupil.learn(self.settings.steps, progress, lambda share: advance(share * worth))
-            notes = {"history": asdict(history), **learner.words}
+            notes: dict[str, Any] = {"history": asdict(history), **learner.words}
             write_checkpoint(weights, pupil.network.state_dict(), notes)
             progress.unlink()
         state, description = read_checkpoint(weights)
