@@ -54,7 +54,7 @@ def curves_plot(results: Sequence[Result]) -> str:
 
 def _panels(titles: Sequence[str], unit: str) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=(11, 3.3))
-    figure.subplots_adjust(left=0.06, right=0.87, top=0.9, bottom=0.15, wspace=0.08)
+    figure.subplots_adjust(left=0.06, right=0.85, top=0.9, bottom=0.15, wspace=0.08)
     panels = list(figure.subplots(1, len(titles), sharey=True, squeeze=False)[0])
     for panel, title in zip(panels, titles, strict=True):
         panel.set_title(title, fontsize=11, color=INK)
