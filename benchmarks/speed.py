@@ -183,13 +183,13 @@ def loaders(scratch, seed, hours):
 
 def export(scratch, seed, hours):
     data, out = folder(scratch, seed), scratch / "export"
-    seconds, measured = command(f"export --format hf --split test --limit 2000 --out {out}", data.path)
+    seconds, measured = command(f"export --format hf --split test --limit 1000 --out {out}", data.path)
     clips = len(list(out.rglob("*.mp4")))
     drawn = [data.clip(item) for item in random.Random(seed).sample(data.questions("NT,ET,HT", "test"), 100)]
     with threads() as executor:
         bare = 3 * len(drawn) / seconds_of(lambda: consume(executor.map(mp4, 3 * drawn)))
     row(
-        "`export --format hf --split test --limit 2000`",
+        "`export --format hf --split test --limit 1000`",
         f"{measured}: {clips / seconds:.1f} clips a second",
         f"The encoder alone: {bare:.1f} a second",
     )

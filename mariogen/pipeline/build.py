@@ -41,7 +41,10 @@ class Built(NamedTuple):
         return self.columns(*SCHEMA.names)
 
     def columns(self, *names: str) -> pa.Table:
-        return pq.ParquetFile(pa.BufferReader(self.file)).read(list(names))
+        # An Arrow thread that lets go of Python's bytes while Python exits would abort the process.
+        return pq.ParquetFile(pa.BufferReader(self.file), pre_buffer=False).read(
+            list(names), use_threads=False
+        )
 
 
 def build(
