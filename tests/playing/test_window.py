@@ -85,7 +85,7 @@ def test_episodes_are_saved_as_they_end_and_when_the_window_closes(sitting, tmp_
     sitting.begin("Right")
     sitting.until((tmp_path / "mariogen-data/episodes/recorded-900000000.parquet").exists)
     sitting.do("keyup Right")
-    sitting.begin("space x")
+    sitting.begin("x space")  # x alone starts nothing, so the first frame has both
     sitting.do("keyup space x key p")
     sitting.until(sitting.is_paused)
     paused = sitting.screen()
