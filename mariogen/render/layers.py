@@ -13,7 +13,6 @@ from mariogen.render.quiet import pygame
 from mariogen.render.sheets import Picture
 
 TRANSPARENT = (255, 0, 255)
-REEL = 256  # frames on one surface, whose bytes SDL counts in 32 bits
 
 
 class Layer(NamedTuple):
@@ -34,23 +33,21 @@ class Stamp(NamedTuple):
 
 def compose(layers: Sequence[Layer], length: int, half: bool) -> Array:
     """Draw the layers back to front. The first must cover the screen."""
-    width, height = WIDTH >> half, HEIGHT >> half
-    frames = np.empty((length, height, width, 3), np.uint8)
+    frames = np.empty((length, HEIGHT >> half, WIDTH >> half, 3), np.uint8)
+    # One canvas stays in the processor's cache, so drawing there and copying beats drawing in place.
+    canvas = np.empty(frames.shape[1:], np.uint8)
+    screen = pygame.image.frombuffer(canvas.data, (WIDTH >> half, HEIGHT >> half), "RGB")
     queues = [(_blits(layer, half), np.bincount(layer.frame, minlength=length).tolist()) for layer in layers]
-    for first in range(0, length, REEL):
-        # One tall surface over the clip's own memory: nothing is copied, and SDL prepares each stamp once.
-        reel = frames[first : first + REEL]
-        film = pygame.image.frombuffer(reel.data, (width, height * len(reel)), "RGB")
-        for frame in range(first, first + len(reel)):
-            film.set_clip((0, frame % REEL * height, width, height))
-            for blits, counts in queues:
-                if counts[frame]:
-                    film.fblits(islice(blits, counts[frame]))
+    for frame in range(length):
+        for blits, counts in queues:
+            if counts[frame]:
+                screen.fblits(islice(blits, counts[frame]))
+        frames[frame] = canvas
     return frames
 
 
 def _blits(layer: Layer, half: bool) -> Iterator[tuple[pygame.Surface, tuple[int, int]]]:
-    x, y = layer.x, layer.y + layer.frame % REEL * HEIGHT
+    x, y = layer.x, layer.y
     if half:
         stamps = map(_half_stamp, repeat(layer.paint), (x & 1).tolist(), (y & 1).tolist(), *layer.arguments)
     else:
@@ -82,7 +79,9 @@ def _stamp(picture: Picture) -> Stamp:
         return Stamp(pygame.image.frombuffer(picture.tobytes(), picture.size, "RGBA"), left, top)
     keyed = Image.new("RGB", picture.size, TRANSPARENT)
     keyed.paste(picture, mask=picture)
-    surface = pygame.image.frombuffer(keyed.tobytes(), picture.size, "RGB")
+    # SDL copies aligned rows past the processor's cache, which is slower here. An odd pitch never aligns.
+    pitch = 3 * picture.width | 1
+    surface = pygame.image.frombuffer(keyed.tobytes("raw", "RGB", pitch), picture.size, "RGB", pitch)
     if 0 in alphas:
         surface.set_colorkey(TRANSPARENT)
     return Stamp(surface, left, top)

@@ -10,7 +10,6 @@ from render.staging import COLUMN, ROW, X, Y, jumble, level, sprite, staged
 from mariogen.errors import InputError
 from mariogen.records import BEHIND_TILES, CROP, TILE, Look, Pose, Tile
 from mariogen.render import SKINS, draw
-from mariogen.render.layers import REEL
 from mariogen.vocabulary import Stage
 
 STAGES = [stage for stage in Stage if stage]
@@ -34,12 +33,6 @@ def test_a_frame_is_the_same_in_any_range(stage, half):
     assert np.array_equal(draw(scenes, 7, 33, 4, half=half), whole[7:33:4])
     for frame in range(40):
         assert np.array_equal(draw(scenes, frame, frame + 1, half=half)[0], whole[frame])
-
-
-def test_a_clip_may_be_longer_than_a_reel():
-    scenes = jumble(length=REEL + 5)
-    whole = draw(scenes, 0, REEL + 5, half=True)
-    assert np.array_equal(whole[-10:], draw(scenes, REEL - 5, REEL + 5, half=True))
 
 
 def test_a_stretch_renumbered_from_zero_looks_the_same():
