@@ -1,5 +1,7 @@
 """The command line. Commands import their work when they run, so that `--help` is quick."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -35,6 +37,9 @@ for command in (
 
 
 def main() -> None:
+    # Searching the libraries' many objects for cycles, as they load and at exit, is a third of a short run.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     try:
         status = app(None if sys.argv[1:] else ["--help"], prog_name="mariogen", standalone_mode=False)
         sys.exit(status or 0)

@@ -1,6 +1,7 @@
 """Endless levels: a run of pieces, each a short recipe, drawn by a seed."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -65,9 +66,8 @@ def generate_level(seed: int, difficulty: float = DEFAULT_DIFFICULTY, rates: Rat
     if not 0 <= difficulty <= 1:
         raise InputError(f"The difficulty must be from 0 to 1, not {difficulty}.")
     sites = np.zeros(1, SITE)
-    for enemy in ENEMIES:
-        sites["rates"][0, enemy] = round(100 * rates.get(enemy.token, 1) * min(rates.get("appear", 1), 1))
-    stage, columns, count = _build(sites, _deck(rates), seed, round(100 * difficulty))
+    sites["rates"][0, ENEMIES] = _percents(**rates)
+    stage, columns, count = _build(sites, _deck(**rates), seed, round(100 * difficulty))
     creatures = sites["creatures"][0, :count]
     return Level(
         name="generated",
@@ -79,7 +79,14 @@ def generate_level(seed: int, difficulty: float = DEFAULT_DIFFICULTY, rates: Rat
     )
 
 
-def _deck(rates: Rates) -> Array:
+@lru_cache
+def _percents(**rates: float) -> list[int]:
+    """Each enemy's rate."""
+    return [round(100 * rates.get(enemy.token, 1) * min(rates.get("appear", 1), 1)) for enemy in ENEMIES]
+
+
+@lru_cache
+def _deck(**rates: float) -> Array:
     """Each piece, as many times as it is common."""
     factors = (math.prod(rates.get(name, 1) for name in _BRINGS.get(piece, ())) for piece in _SHARES)
     cards = np.array(list(_SHARES.values())) * np.minimum(list(factors), MAX_RATE)

@@ -1,6 +1,7 @@
 """The automatic players differ only in what they like and how well they attend. A new one is a row here."""
 
 import math
+from functools import lru_cache
 from typing import Annotated, NamedTuple
 
 from mariogen.game.rates import Rates
@@ -56,6 +57,11 @@ _RAREST = 1 / 16  # he never dislikes anything more than death
 
 
 def style_of(player: str, rates: Rates) -> Style:
+    return _style_of(player, **rates)
+
+
+@lru_cache
+def _style_of(player: str, **rates: float) -> Style:
     """He likes an event more as its rate rises, and to come to more harm he attends less."""
     style = STYLES[player]
     doublings = {action: math.log2(max(rates.get(action.token, 1), _RAREST)) for action in Action}
