@@ -21,9 +21,8 @@ _FORMS = pa.array([FORMS[look].token if look in FORMS else None for look in _LOO
 
 def characters(scenes: Scenes, begin: int, end: int, step: int) -> pa.Table:
     """A row for each frame and character. A box is the part of the body on screen, its maxima exclusive."""
-    frame = np.repeat(np.arange(len(scenes.frames)), scenes.frames["sprites"])
-    sampled = (begin <= frame) & (frame < end) & ((frame - begin) % step == 0)
-    frame, sprites = frame[sampled], scenes.sprites[sampled]
+    sampled = np.arange(begin, end, step)
+    sprites, index = scenes.sprites_of(sampled)
     look, x, y = sprites["look"], sprites["x"], sprites["y"]
     width, height = _SIZES[look].T
     min_x, max_x = np.clip([x - width // 2, x + width // 2], 0, WIDTH)
@@ -31,7 +30,7 @@ def characters(scenes: Scenes, begin: int, end: int, step: int) -> pa.Table:
     shown = np.isin(look, list(NAMES)) & (min_x < max_x) & (min_y < max_y)
     return pa.table(
         {
-            "frame": frame[shown],
+            "frame": sampled[index[shown]],
             "object": sprites["object"][shown].astype(np.int32),
             "name": _NAMES.take(look[shown]),
             "behaviour": pa.array(BEHAVIOURS).take(sprites["pose"][shown]),

@@ -1,6 +1,5 @@
 """A data folder as users read it: episodes, events, frames and questions."""
 
-import hashlib
 from collections.abc import Iterable
 from functools import cached_property, lru_cache, partial
 from os import PathLike
@@ -59,17 +58,6 @@ class Dataset:
     def subsets(self) -> list[str]:
         """The subsets that have been built."""
         return list(self.folder.manifest.sets.get(self.set, {}))
-
-    @property
-    def fingerprint(self) -> str:
-        """A digest of the play and of this set's questions, which changes whenever they do."""
-        names = [
-            *self.folder.names("episodes/"),
-            *(questions_file(self.set, s) for s in sorted(self.subsets)),
-        ]
-        return hashlib.sha256(
-            "".join(self.folder.manifest.files[name] for name in names).encode()
-        ).hexdigest()
 
     def episodes(self, *, twins: bool = False) -> pa.Table:
         """The episodes of play or, with `twins`, of the forks that PAIRS made."""
@@ -228,7 +216,7 @@ class Dataset:
 
 
 def _open_table(folder: Folder, name: str) -> tuple[pa.OSFile, pq.FileMetaData]:
-    file = pa.OSFile(str(folder.inside(name)))
+    file = folder.open(name)
     return file, pq.ParquetFile(file).metadata
 
 

@@ -167,6 +167,13 @@ class Scenes(NamedTuple):
     sprites: Array  # SPRITE, frame after frame, back to front
     changes: Array  # CHANGE, in order of frame
 
+    def sprites_of(self, shown: Array) -> tuple[Array, Array]:
+        """The sprites of some frames, and for each the index of its frame in `shown`."""
+        counts = self.frames["sprites"].astype(int)
+        index = np.repeat(np.arange(len(shown)), counts[shown])
+        skipped = np.cumsum(counts)[shown] - np.cumsum(counts[shown])
+        return self.sprites.take(np.arange(len(index)) + skipped[index]), index
+
 
 class Recording(NamedTuple):
     events: Array  # EVENT, in order of frame

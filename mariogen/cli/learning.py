@@ -1,15 +1,20 @@
 """The commands that train models and ask them."""
 
 import time
-from collections.abc import Container, Iterable
 from importlib.util import find_spec
+from inspect import signature
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Argument, Option
 
 from mariogen.cli.options import DEFAULT_DATA, Data, SetName
 from mariogen.errors import InputError
+
+if TYPE_CHECKING:
+    from mariogen.learn.settings import TaskSettings
+
+Settings = TypeVar("Settings", bound="TaskSettings")
 
 TASKS = ("curriculum", "causal", "story", "storyboard")
 MODELS = "ours, V, Q, AP, 1-T, 2-T, ST, GC, ours-one-frame, ours-shuffled, ours-unguided, or all."
@@ -44,22 +49,27 @@ def train(
 ) -> None:
     """Train models on each case, and test them on NT, ET and HT. Run it again to resume."""
     started = time.monotonic()
-    from mariogen.cli.printing import print_table
-    from mariogen.learn.settings import TrainSettings
-
     study = {"cases": cases, "models": models, "seeds": seeds, "matched": matched, "set_name": set_name}
     method = {"protocol": protocol, "size": size, "reader": reader, "device": device}
     length = {"minutes": minutes, "steps": steps, "encoder_steps": encoder_steps}
-    settings = TrainSettings.model_validate({"name": name, **study, **method, **length})
-    if task.lower() not in TASKS:
-        raise InputError(f"Unknown task {task!r}. Choose from {', '.join(TASKS)}.")
-    require_torch()
-    if task.lower() == "storyboard":
-        _train_storyboards(data, settings.model_dump(exclude_defaults=True), started)
-        return
-    if task.lower() != "curriculum":
-        _train_choices(data, task.lower(), settings.model_dump(exclude_defaults=True))
-        return
+    options, usual = {"name": name, **study, **method, **length}, signature(train).parameters
+    given: dict[str, object] = {key: value for key, value in options.items() if value != usual[key].default}
+    match task.lower():
+        case "curriculum":
+            _train_curriculum(data, given, started)
+        case "causal" | "story":
+            _train_choices(data, task.lower(), given)
+        case "storyboard":
+            _train_storyboards(data, given, started)
+        case _:
+            raise InputError(f"Unknown task {task!r}. Choose from {', '.join(TASKS)}.")
+
+
+def _train_curriculum(data: Path, given: dict[str, object], started: float) -> None:
+    from mariogen.learn.settings import TrainSettings
+
+    settings = _settings(TrainSettings, "curriculum", given)
+    from mariogen.cli.printing import print_table
     from mariogen.learn.runs import Run
     from mariogen.learn.study import train
     from mariogen.learn.tables import accuracy_table
@@ -72,39 +82,47 @@ def train(
 
 
 def _train_storyboards(data: Path, given: dict[str, object], started: float) -> None:
+    from mariogen.learn.settings import StoryboardSettings
+
+    settings = _settings(StoryboardSettings, "storyboard", given)
     from mariogen.cli.printing import print_table
-    from mariogen.learn.storyboards.settings import StoryboardSettings
     from mariogen.learn.storyboards.study import results_table, train_storyboards
 
-    _refuse_unused("storyboard", given, StoryboardSettings.model_fields)
-    path = train_storyboards(data, StoryboardSettings.model_validate(given), started)
+    path = train_storyboards(data, settings, started)
     print("On the test split: Kendall's tau of ordering, and retrieval at two cut-offs\n")
     print_table(*results_table(path))
     print(f"The run is {path}")
 
 
 def _train_choices(data: Path, task: str, given: dict[str, object]) -> None:
-    from mariogen.cli.printing import print_table
     from mariogen.learn.settings import TaskSettings
+
+    settings = _settings(TaskSettings, task, given)
+    from mariogen.cli.printing import print_table
     from mariogen.learn.stories.study import results_table, train_choices
 
-    _refuse_unused(task, given, TaskSettings.model_fields)
-    path = train_choices(data, task, TaskSettings.model_validate(given))
+    path = train_choices(data, task, settings)
     print("Test accuracy in percent, choosing among the options\n")
     print_table(*results_table(path))
     print(f"The run is {path}")
 
 
-def _refuse_unused(task: str, given: Iterable[str], used: Container[str]) -> None:
-    if unused := [name for name in given if name not in used]:
+def _settings(kind: type[Settings], task: str, given: dict[str, object]) -> Settings:
+    """Everything that can be refused before torch is imported, which is slow."""
+    if unused := [name for name in given if name not in kind.model_fields]:
         raise InputError(f"--task {task} takes no --{unused[0]}.")
+    settings = kind.model_validate(given)
+    require_torch()
+    return settings
 
 
 def ask(
     run: Annotated[str, Argument(metavar="RUN", help="A run's name in the data folder, or its path.")],
     video: Annotated[Path, Argument(metavar="VIDEO", help="An MP4 or GIF of this game, 3 to 6 s long.")],
     question: Annotated[str, Argument(metavar="QUESTION")],
-    model: Annotated[str | None, Option(metavar="NAME", help="[default: the run's first]")] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="[default: the run's first that isn't V or Q]")
+    ] = None,
     case: Annotated[int | None, Option(metavar="N", help="[default: the run's highest]")] = None,
     seed: Annotated[int, Option(metavar="N", help="Which of a run with several --seeds.")] = 0,
     data: Data = DEFAULT_DATA,
@@ -118,10 +136,11 @@ def ask(
     require_torch()
     from mariogen.learn.answering import Answerer
 
-    answer = Answerer(path, model, case, seed)(frames, question)
+    answerer = Answerer(path, model, case, seed)
+    answer = answerer(frames, question)
     if answer.unknown_words:
         say(f"The model never trained on these words: {', '.join(answer.unknown_words)}.")
-    say(f"Confidence: {answer.confidence:.0%}")
+    say(f"Confidence of {answerer.job}: {answer.confidence:.0%}")
     print(answer.value.replace("_", " "))
 
 

@@ -38,21 +38,27 @@ class Answer(NamedTuple):
 
 
 class Answerer:
-    """One model of a run; by default its first, in its highest case. It needs no data folder."""
+    """One model of a run; by default its lead, in its highest case. It needs no data folder."""
 
     def __init__(
-        self, run: str | PathLike[str], model: str | None = None, case: int | None = None, seed: int = 0
+        self,
+        run: str | PathLike[str],
+        model: str | None = None,
+        case: int | None = None,
+        seed: int = 0,
+        device: str = "auto",
     ) -> None:
         folder = Run.open(Path(run))
-        weights, description = read_checkpoint(folder.weights(folder.choose(model, case, seed)))
-        self.device = choose_device()
-        self.language = Language(**description.pop("language"))
-        self.network = Network(**description, language=self.language)
-        self.network.load_state_dict(weights)
+        self.job, self.device = folder.choose(model, case, seed), choose_device(device)
+        with read_checkpoint(folder.weights(self.job)) as (weights, description):
+            name, protocol, size = (description[part] for part in ("model", "protocol", "size"))
+            self.language = Language(**description["language"])
+            self.network = Network(name, protocol, size, self.language)
+            self.network.load_state_dict(weights)
         self.network.to(self.device).eval()
-        is_encoded = description["protocol"] == "labelled" and self.network.view is not View.NOTHING
+        is_encoded = protocol == "labelled" and self.network.view is not View.NOTHING
         self.encoder = load_encoder(folder.encoder, self.device) if is_encoded else None
-        self.is_guided = is_encoded and TABLE[description["model"]].guided
+        self.is_guided = is_encoded and TABLE[name].guided
 
     @torch.no_grad()
     def __call__(self, frames: Array, question: str) -> Answer:

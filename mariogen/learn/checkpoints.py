@@ -1,7 +1,8 @@
 """Tensors with a JSON description, in one safetensors file. Loading one runs no code."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,8 @@ from safetensors.torch import save
 from torch import Tensor
 
 from mariogen.errors import InputError
+from mariogen.learn.runs import FORMAT
 from mariogen.store.files import replacing
-
-FORMAT = 1
 
 
 def write_checkpoint(path: Path, tensors: Mapping[str, Tensor], description: Mapping[str, Any]) -> None:
@@ -21,17 +21,18 @@ def write_checkpoint(path: Path, tensors: Mapping[str, Tensor], description: Map
         draft.write_bytes(save(plain, {"mariogen": json.dumps({"format": FORMAT, **description})}))
 
 
-def read_checkpoint(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
+@contextmanager
+def read_checkpoint(path: Path) -> Iterator[tuple[dict[str, Tensor], dict[str, Any]]]:
+    """Yield its tensors and description, and name the file if they turn out not to fit their use."""
     try:
         with safe_open(path, "pt") as file:
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
             description = json.loads(file.metadata()["mariogen"])
-        found = description.pop("format")
-    except (OSError, SafetensorError, ValueError, KeyError, TypeError) as error:
+        if (found := description["format"]) != FORMAT:
+            raise InputError(f"{path} has checkpoint format {found}, and this mariogen reads {FORMAT}.")
+        yield tensors, description
+    except (OSError, SafetensorError, ValueError, KeyError, TypeError, RuntimeError) as error:
         raise InputError(f"{path} is missing or damaged. Delete it and train again.") from error
-    if found != FORMAT:
-        raise InputError(f"{path} has checkpoint format {found}, and this mariogen reads {FORMAT}.")
-    return tensors, description
 
 
 def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:

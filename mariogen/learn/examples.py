@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
@@ -41,7 +42,8 @@ class Examples:
         self.clip = np.array([numbers.setdefault(clip, len(numbers)) for clip in clips], dtype=np.int64)
         self.clips = list(numbers)
         self.steps = np.array([clip.steps for clip in self.clips], dtype=np.int64)[self.clip]
-        self._rank = np.random.default_rng(0).permutation(len(self.clips))
+        # A random order, in which two clips keep their places whatever other clips there are.
+        self._rank = np.argsort([crc32(repr(clip).encode()) for clip in self.clips], kind="stable").argsort()
 
     @classmethod
     def of(cls, data: Dataset) -> "Examples":
@@ -49,6 +51,10 @@ class Examples:
         if PAIRS in data.subsets:
             parts.append(data.questions(PAIRS, "test").table)
         return cls(pa.concat_tables(parts).drop_columns(["options", "explanation"]).combine_chunks())
+
+    @property
+    def subsets(self) -> list[str]:
+        return [subset for subset in self.distinct("subset")[0] if subset != BARE]
 
     def column(self, name: str, rows: Array) -> Array:
         return np.asarray(self.table[name].take(rows))

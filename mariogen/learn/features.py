@@ -1,8 +1,6 @@
 """The encoder's features of each clip, computed once and kept in the data folder."""
 
-import hashlib
 import math
-import shutil
 import time
 from collections.abc import Sequence
 from itertools import takewhile
@@ -14,38 +12,19 @@ import torch
 from torch import Tensor
 
 from mariogen.dataset import Dataset
-from mariogen.learn import checkpoints
 from mariogen.learn.batches import Drawn
 from mariogen.learn.encoder import EventEncoder
 from mariogen.learn.examples import Clip
-from mariogen.learn.hardware import cores, side_by_side, stop_if_asked
+from mariogen.learn.hardware import lanes, side_by_side, stop_if_asked
 from mariogen.learn.models import View
 from mariogen.learn.pretraining import load_encoder
+from mariogen.learn.runs import digest
 from mariogen.progress import working
 from mariogen.records import Array
 from mariogen.store.files import checksum, replacing
 
 SHARD = 128  # clips in a file
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
-
-
-def identify(data: Dataset, clips: Sequence[Clip]) -> str:
-    """Changes with the play and the questions, and with the art, which no checksum of the folder covers."""
-    pixels = [hashlib.sha256(clip.frames(data).data).hexdigest() for clip in clips[:: 1 + len(clips) // 32]]
-    return digest(checkpoints.FORMAT, data.fingerprint, pixels)
-
-
-def open_cache(data: Dataset, identity: str) -> Path:
-    """The folder for what is learnt from this data. What was learnt from earlier data is removed."""
-    cache = data.folder.inside(f"cache/{data.set}/{identity}")
-    cache.mkdir(parents=True, exist_ok=True)
-    for other in cache.parent.iterdir():
-        if other != cache:
-            shutil.rmtree(other, ignore_errors=True)
-    return cache
+MOST_LANES = 8  # drawing and launching kernels hold the interpreter's lock, so more would only wait
 
 
 class Features:
@@ -70,7 +49,7 @@ class Features:
                     self._add_shard(shard)
                     advance(len(shard))
 
-            side_by_side(add_in_time, shards, _lanes(self.device))
+            side_by_side(add_in_time, shards, lanes(MOST_LANES, self.device))
         return sum(1 for _ in takewhile(self._features.__contains__, clips))
 
     def _add_shard(self, clips: list[Clip]) -> None:
@@ -91,14 +70,9 @@ def seconds_per_clip(data: Dataset, clips: Sequence[Clip], device: torch.device)
         _encode(encoder, clip, drawn)
         return time.monotonic() - started
 
-    lanes = _lanes(device)
-    trial = clips[:: 1 + len(clips) // (24 * lanes)]
-    return float(np.median(side_by_side(cost, trial, lanes))) / lanes
-
-
-def _lanes(device: torch.device) -> int:
-    """Drawing and launching kernels hold the interpreter's lock, so more threads would only wait."""
-    return min(cores(), 8) if device.type == "cpu" else 1
+    at_once = lanes(MOST_LANES, device)
+    trial = clips[:: 1 + len(clips) // (24 * at_once)]
+    return float(np.median(side_by_side(cost, trial, at_once))) / at_once
 
 
 def _encode(encoder: EventEncoder, clip: Clip, drawn: Drawn) -> Array:

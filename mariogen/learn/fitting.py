@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from torch import Tensor, nn
 
@@ -39,6 +40,11 @@ class History:
         """The last of the checks with the highest validation score."""
         return max(reversed(self.curve), key=lambda check: check.get("validation", 0))
 
+    def summary(self) -> dict[str, Any]:
+        """For a run's results."""
+        chosen, seconds = self.best["step"], round(self.seconds, 1)
+        return {"steps": self.steps, "chosen_step": chosen, "seconds": seconds, "curve": self.curve}
+
     def keep_to(self, seconds: float) -> None:
         if self.seconds >= seconds:
             self.total = self.steps
@@ -56,10 +62,24 @@ class Fitting:
     recipe: Recipe
     losses: Callable[[int], Iterator[Tensor]]  # one for each step, from the given step on
     validate: Callable[[], float] | None  # without it, the last weights are kept
-    progress_file: Path
+    file: Path
 
-    def run(self, budget: Budget, advance: Callable[[float], None]) -> History:
-        """Train, and leave the network with its best weights. `advance` gets shares that add up to 1."""
+    def run(self, budget: Budget, advance: Callable[[float], None], **notes: Any) -> History:
+        """Leave the best weights in the network and, with the notes, in the file, unless it has them already.
+
+        `advance` gets shares that add up to 1.
+        """
+        if not self.file.exists():
+            history = asdict(self._train(budget, advance))
+            write_checkpoint(self.file, self.network.state_dict(), {**notes, "history": history})
+        self._progress_file.unlink(missing_ok=True)
+        return load_fitted(self.file, self.network)
+
+    @property
+    def _progress_file(self) -> Path:
+        return self.file.with_suffix(".progress")
+
+    def _train(self, budget: Budget, advance: Callable[[float], None]) -> History:
         optimiser = Optimiser(self.network, self.recipe)
         history, best = self._resume(optimiser) or (History(total=budget.steps), {})
         losses, recent, shown = self.losses(history.steps), [], 0.0
@@ -83,7 +103,6 @@ class Fitting:
             advance(history.share(budget) - shown)
             shown = history.share(budget)
         self.network.load_state_dict(best)
-        self.network.eval()
         return history
 
     def _check(self, step: int, losses: list[Tensor]) -> dict[str, float]:
@@ -94,12 +113,20 @@ class Fitting:
     def _save(self, optimiser: Optimiser, history: History, best: dict[str, Tensor]) -> None:
         parts = {"now": self.network.state_dict(), "best": best, "optimiser": optimiser.state()}
         tensors = {f"{part}.{name}": tensor for part in parts for name, tensor in parts[part].items()}
-        write_checkpoint(self.progress_file, tensors, asdict(history))
+        write_checkpoint(self._progress_file, tensors, {"history": asdict(history)})
 
     def _resume(self, optimiser: Optimiser) -> tuple[History, dict[str, Tensor]] | None:
-        if not self.progress_file.exists():
+        if not self._progress_file.exists():
             return None
-        tensors, history = read_checkpoint(self.progress_file)
-        self.network.load_state_dict(under("now.", tensors))
-        optimiser.restore(under("optimiser.", tensors))
-        return History(**history), under("best.", tensors)
+        with read_checkpoint(self._progress_file) as (tensors, description):
+            self.network.load_state_dict(under("now.", tensors))
+            optimiser.restore(under("optimiser.", tensors))
+            return History(**description["history"]), under("best.", tensors)
+
+
+def load_fitted(file: Path, network: nn.Module) -> History:
+    """Give the network the weights that a `Fitting` left."""
+    with read_checkpoint(file) as (weights, description):
+        network.load_state_dict(weights)
+        network.eval()
+        return History(**description["history"])

@@ -4,7 +4,6 @@ import io
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow.parquet as pq
 from PIL import Image, ImageDraw
 
 from mariogen.dataset import Dataset
@@ -49,8 +48,8 @@ def exhibits(run: Run, data: Dataset) -> list[Exhibit]:
 
 
 def _strips(run: Run, model: str, questions: list[Question], data: Dataset) -> list[Strip]:
-    answerer, strips = Answerer(run.path, model), []
-    predictions = {case: _predictions(run, Job(model, case, 0)) for case in run.settings.cases}
+    answerer, strips = Answerer(run.path, model, device=run.settings.device), []
+    predictions = {case: _predictions(run, Job(model, case, 0), data) for case in run.settings.cases}
     for question in questions:
         gaze = answerer(data.clip(question, half=True), question.question).gaze
         assert gaze is not None
@@ -63,8 +62,8 @@ def _strips(run: Run, model: str, questions: list[Question], data: Dataset) -> l
     return strips
 
 
-def _predictions(run: Run, job: Job) -> dict[str, str]:
-    table = pq.read_table(run.predictions(job))
+def _predictions(run: Run, job: Job, data: Dataset) -> dict[str, str]:
+    table = data.folder.read(run.predictions(job).relative_to(data.path).as_posix())
     return dict(zip(table["id"].to_pylist(), table["prediction"].to_pylist(), strict=True))
 
 

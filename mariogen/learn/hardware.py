@@ -51,6 +51,11 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def lanes(tasks: int, device: torch.device) -> int:
+    """How many of so many tasks to work on side by side."""
+    return min(tasks, cores()) if device.type == "cpu" else 1
+
+
 def describe(device: torch.device) -> str:
     listing = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.+)", listing.read_text()) if listing.exists() else None

@@ -7,25 +7,23 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from mariogen.learn.batches import Batch, Batches, load
-from mariogen.learn.checkpoints import write_checkpoint
 from mariogen.learn.examples import BARE
 from mariogen.learn.fitting import Budget, Fitting, History
 from mariogen.learn.hardware import seeded, stop_if_asked
 from mariogen.learn.models import Network
 from mariogen.learn.optimising import Recipe
 from mariogen.learn.reasoner import evidence_loss
-from mariogen.learn.runs import Job, Run
+from mariogen.learn.runs import Job, Run, write_predictions
 from mariogen.learn.scores import score
 from mariogen.learn.settings import TrainSettings
+from mariogen.progress import say
 from mariogen.records import Array
-from mariogen.store.files import replacing, write_text
+from mariogen.store.files import write_text
 
 EVIDENCE_WEIGHT = 0.3
 
@@ -56,14 +54,17 @@ class Trainer:
 
     def finish(self, seconds: float | None, advance: Callable[[float], None]) -> None:
         """Train and test, within `seconds` if they are given."""
-        tested, progress = self.examples.rows("test"), self.run.weights(self.job).with_suffix(".progress")
-        budget = Budget(self.run.settings.steps or self.recipe.steps)
+        settings, tested = self.run.settings, self.examples.rows("test")
+        budget = Budget(settings.steps or self.recipe.steps)
         if seconds is not None:
-            budget = Budget(self.run.settings.steps, seconds - self._seconds_to_test(tested))
-        fitting = Fitting(self.network, self.recipe, self._losses, self._validate, progress)
-        history = fitting.run(budget, advance)
+            testing = self._seconds_to_test(tested)
+            budget = Budget(settings.steps, seconds - testing)
+            if testing >= seconds:
+                say(f"Testing {self.job} alone takes about {testing:.0f} s, so it has no time to learn.")
+        network = {"model": self.job.model, "protocol": settings.protocol, "size": settings.size}
+        fitting = Fitting(self.network, self.recipe, self._losses, self._validate, self.run.weights(self.job))
+        history = fitting.run(budget, advance, **network, language=asdict(self.lesson.language))
         self._save(history, tested, np.array(self.lesson.language.answers)[self._predict(tested)])
-        progress.unlink()
 
     def _load(self, batches: Batches, rows: Iterator[Array] | list[Array]) -> Iterator[Batch]:
         return load(batches, rows, self.device, draws=batches.by_clip and batches.videos is not None)
@@ -104,23 +105,15 @@ class Trainer:
         return 1.2 * each * (len(tested) + len(self.lesson.validation)) + 0.3
 
     def _save(self, history: History, tested: Array, predictions: Array) -> None:
-        settings = self.run.settings
-        network = {"model": self.job.model, "protocol": settings.protocol, "size": settings.size}
-        description = {**network, "language": asdict(self.lesson.language)}
-        write_checkpoint(self.run.weights(self.job), self.network.state_dict(), description)
         real = self.examples.column("subset", tested) != BARE
-        ids = self.examples.table["id"].take(tested[real])
-        with replacing(self.run.predictions(self.job)) as draft:
-            pq.write_table(pa.table({"id": ids, "prediction": predictions[real]}), draft, compression="zstd")
+        write_predictions(
+            self.run.path, str(self.job), self.examples.column("id", tested[real]), predictions[real]
+        )
         result: dict[str, Any] = {
             **self.job._asdict(),
-            "protocol": settings.protocol,
+            "protocol": self.run.settings.protocol,
             **score(self.examples, tested, predictions),
             "training_questions": len(self.lesson.training),
-            "steps": history.steps,
-            "chosen_step": history.best["step"],
-            "seconds": round(history.seconds, 1),
-            "curve": history.curve,
+            **history.summary(),
         }
-        # Written last: this file is what marks the job as finished.
         write_text(self.run.result(self.job), json.dumps(result))

@@ -1,19 +1,18 @@
 """The first half of the `labelled` protocol: an encoder that runs share, and its features of every clip."""
 
 import math
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
-from filelock import FileLock
 
 from mariogen.dataset import Dataset
 from mariogen.learn import pretraining
 from mariogen.learn.batches import Drawn
+from mariogen.learn.cache import claimed_cache, copy_shared_encoder
 from mariogen.learn.examples import Clip, Examples
-from mariogen.learn.features import Features, digest, open_cache, seconds_per_clip
+from mariogen.learn.features import Features, seconds_per_clip
 from mariogen.learn.fitting import Budget
 from mariogen.learn.lessons import validation_rows
 from mariogen.learn.models import View
@@ -21,7 +20,6 @@ from mariogen.learn.runs import Run
 from mariogen.learn.settings import CASES
 from mariogen.learn.timetable import Timetable
 from mariogen.progress import say
-from mariogen.store.files import replacing
 
 
 @dataclass
@@ -37,28 +35,28 @@ class Encoding:
     def features(self, views: set[View]) -> dict[View, Features]:
         rows = [self.examples.rows("test"), *(validation_rows(self.examples, case) for case in CASES)]
         tested, trained = map(self.examples.clips_of, (np.concatenate(rows), self.examples.rows("train")))
-        cache = open_cache(self.data, self.run.record.data)
         shown = {view: View.STEPS if view is View.SHUFFLED else view for view in views}
         encoded = {}
-        with FileLock(cache / ".lock"):  # another run may be making the very same encoder
+        with claimed_cache(self.data) as cache:
             if not self.run.encoder.exists():
-                with replacing(self.run.encoder) as draft:
-                    shutil.copyfile(self._encoder(cache, tested, trained), draft)
+                self._make_encoder(cache, tested, trained)
             for view in sorted(set(shown.values()), key=lambda view: view.value):
                 encoded[view] = Features(Drawn(self.data, view), self.run.encoder, cache, self.device)
                 encoded[view].add(tested, "to validate and test on")
                 self._add_training_clips(encoded[view], trained)
         return {view: encoded[shown[view]] for view in views}
 
-    def _encoder(self, cache: Path, tested: list[Clip], trained: list[Clip]) -> Path:
-        steps, minutes = self.run.settings.encoder_steps, self.run.settings.minutes
-        budget = Budget(steps or pretraining.RECIPE.steps)
-        if self.timetable:
-            cost = seconds_per_clip(self.data, tested, self.device)
-            budget = Budget(steps, self.timetable.encoder_seconds(cost * len(tested), cost * len(trained)))
-            if not budget.seconds:
-                say(f"Testing alone takes about {cost * len(tested):.0f} s, so there is no time to learn.")
-        return shared_encoder(self.data, trained, cache, budget, minutes, self.device)
+    def _make_encoder(self, cache: Path, tested: list[Clip], trained: list[Clip]) -> None:
+        """A timed run shares none, since how good its encoder gets depends on the moment."""
+        steps, file = self.run.settings.encoder_steps, self.run.encoder
+        if not self.timetable:
+            copy_shared_encoder(self.data, trained, cache, steps, self.device, file)
+            return
+        cost = seconds_per_clip(self.data, tested, self.device)
+        seconds = self.timetable.encoder_seconds(cost * len(tested), cost * len(trained))
+        if not seconds:
+            say(f"Testing alone takes about {cost * len(tested):.0f} s, so there is no time to learn.")
+        pretraining.train_encoder(self.data, trained, Budget(steps, seconds), self.device, file)
 
     def _add_training_clips(self, features: Features, clips: list[Clip]) -> None:
         """A timed run takes as many as it has time for, and keeps to those once a model has begun."""
@@ -70,15 +68,3 @@ class Encoding:
             say(f"There was time for {share:.0%} of the training clips. More --minutes would use more.")
             record.share = share
             self.run.save()
-
-
-def shared_encoder(
-    data: Dataset, clips: list[Clip], cache: Path, budget: Budget, minutes: float | None, device: torch.device
-) -> Path:
-    """Its file in the cache. It is trained now, unless a run of as many steps and `minutes` left one."""
-    path = cache / f"encoder-{digest(budget.steps, minutes, pretraining.RECIPE)}.safetensors"
-    if path.exists():
-        say("Using the encoder of an earlier run on this data.")
-    else:
-        pretraining.train_encoder(data, sorted(clips), budget, device, path)
-    return path

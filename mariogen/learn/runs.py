@@ -2,22 +2,26 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pyarrow as pa
 from pydantic import BaseModel, ValidationError
 
 from mariogen.errors import InputError
 from mariogen.learn.settings import TrainSettings
 from mariogen.progress import say
-from mariogen.store.files import write_text
-from mariogen.store.folder import Folder, locked
+from mariogen.records import Array
+from mariogen.store.files import write_bytes, write_text
+from mariogen.store.folder import Folder, encode, locked
 
-RECORD, RESULTS = "run.json", "results.json"
+FORMAT = 1  # of a run's folder and its checkpoints
+RECORD, RESULTS, ENCODER = "run.json", "results.json", "encoder.safetensors"
+CURRICULUM = "curriculum"
 
 
 class Job(NamedTuple):
@@ -32,6 +36,8 @@ class Job(NamedTuple):
 class Record(BaseModel):
     """What a run was started with."""
 
+    format: int = FORMAT
+    task: str = CURRICULUM
     settings: TrainSettings
     data: str  # a digest of the play, the questions and the art
     hardware: str
@@ -45,10 +51,11 @@ class Run:
 
     @classmethod
     def open(cls, path: Path) -> "Run":
+        saved = _read_record(path)
+        if (task := saved.get("task", CURRICULUM)) != CURRICULUM:
+            raise InputError(f"{path} is a run of --task {task}, and not of the curriculum.")
         try:
-            return cls(path, Record.model_validate_json((path / RECORD).read_bytes()))
-        except OSError as error:
-            raise InputError(f"No run in {path}. `mariogen train` makes one.") from error
+            return cls(path, Record.model_validate(saved))
         except ValidationError as error:
             raise InputError(f"{path / RECORD} is damaged: {error.errors()[0]['msg']}") from error
 
@@ -58,7 +65,7 @@ class Run:
         return cls.open(Path(run) if (Path(run) / RECORD).is_file() else data / "runs" / run)
 
     def save(self) -> None:
-        write_text(self.path / RECORD, self.record.model_dump_json(indent=1) + "\n")
+        _write_json(self.path / RECORD, self.record.model_dump())
 
     @property
     def settings(self) -> TrainSettings:
@@ -78,7 +85,7 @@ class Run:
 
     @property
     def encoder(self) -> Path:
-        return self.path / "encoder.safetensors"
+        return self.path / ENCODER
 
     @property
     def report(self) -> Path:
@@ -91,20 +98,32 @@ class Run:
         return self.path / "models" / f"{job}.json"
 
     def predictions(self, job: Job) -> Path:
-        return self.path / "predictions" / f"{job}.parquet"
+        return predictions_file(self.path, str(job))
+
+    def is_finished(self, job: Job) -> bool:
+        return all(file.exists() for file in (self.weights(job), self.predictions(job), self.result(job)))
+
+    @property
+    def lead(self) -> str:
+        """The first of its models that takes both the video and the question, if any does."""
+        return min(self.settings.models, key=lambda model: model in ("V", "Q"))
 
     def results(self) -> list[dict[str, Any]]:
+        return [self._result_of(job) for job in self.jobs]
+
+    def _result_of(self, job: Job) -> dict[str, Any]:
         try:
-            return [json.loads(self.result(job).read_bytes()) for job in self.jobs]
-        except ValueError as error:
-            raise InputError(
-                f"A result in {self.path / 'models'} is damaged. Delete it and train again."
-            ) from error
+            result = dict(json.loads(self.result(job).read_bytes()))
+            if Job(*(result[field] for field in Job._fields)) == job:
+                return result
+        except (ValueError, KeyError, TypeError):
+            pass
+        raise InputError(f"{self.result(job)} is damaged. Delete it and train again.")
 
     def choose(self, model: str | None, case: int | None, seed: int) -> Job:
-        """By default the run's first model, in its highest case."""
+        """By default the run's lead, in its highest case."""
         finished = [job for job in self.jobs if self.weights(job).exists()]
-        wanted = f"{model or self.settings.models[0]}-case{case or max(self.settings.cases)}-seed{seed}"
+        wanted = f"{model or self.lead}-case{case or max(self.settings.cases)}-seed{seed}"
         for job in finished:
             if str(job).lower() == wanted.lower():
                 return job
@@ -114,19 +133,65 @@ class Run:
 
 
 @contextmanager
-def task_run(data: Path, name: str | None, record: dict[str, Any]) -> Iterator[Path]:
-    """The locked folder of a run of `record["task"]`: a new one, or one that began with the same record."""
-    text = json.dumps(record, indent=1) + "\n"
-    name = name or f"{record['task']}-{hashlib.sha256(text.encode()).hexdigest()[:6]}"
-    path = Folder(data).inside(f"runs/{name}/{RECORD}").parent
-    path.mkdir(parents=True, exist_ok=True)
+def claimed_run(folder: Folder, kind: str, record: dict[str, Any]) -> Iterator[Path]:
+    """The locked folder of a run: a new one, or one that began with the same task, settings and data."""
+    record = json.loads(json.dumps({"format": FORMAT, **record}))
+    defining = {part: record[part] for part in ("task", "settings", "data")}
+    path = folder.workplace(f"runs/{record['settings']['name'] or f'{kind}-{digest(defining)[:6]}'}")
     with locked(path):
-        if not (path / RECORD).exists():
-            write_text(path / RECORD, text)
-        elif (path / RECORD).read_bytes() == text.encode():
+        if (path / RECORD).exists():
+            saved = {"task": CURRICULUM} | _read_record(path)
+            if other := [part for part in defining if saved.get(part) != defining[part]]:
+                raise InputError(
+                    f"{path} was started with other {' and '.join(other)}. Delete it, or use another --name."
+                )
             say(f"Going on with {path}.")
         else:
-            raise InputError(
-                f"{path} was started with other settings or data. Delete it, or use another --name."
-            )
+            _write_json(path / RECORD, record)
         yield path
+
+
+def require_encoder(run: Path) -> None:
+    """Another encoder would give the run's models features that they never learnt from."""
+    if (run / "models").exists() and not (run / ENCODER).exists():
+        raise InputError(f"{run / ENCODER} is missing. Put it back, or delete the run and train again.")
+
+
+def predictions_file(run: Path, name: str) -> Path:
+    return run / "predictions" / f"{name}.parquet"
+
+
+def write_predictions(run: Path, name: str, ids: Array, predictions: Sequence[str] | Array) -> None:
+    write_bytes(predictions_file(run, name), encode(pa.table({"id": ids, "prediction": predictions})))
+
+
+def write_results(run: Path, **outcome: Any) -> None:
+    _write_json(run / RESULTS, _read_record(run) | outcome)
+
+
+def read_results(run: Path) -> list[dict[str, Any]]:
+    results: list[dict[str, Any]] = json.loads((run / RESULTS).read_bytes())["results"]
+    return results
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def _read_record(run: Path) -> dict[str, Any]:
+    try:
+        saved = dict(json.loads((run / RECORD).read_bytes()))
+        if saved.get("format", 1) > FORMAT:
+            raise InputError(
+                f"{run} has run format {saved['format']}, and this mariogen reads up to {FORMAT}. "
+                "Upgrade mariogen."
+            )
+    except OSError as error:
+        raise InputError(f"No run in {run}. `mariogen train` makes one.") from error
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{run / RECORD} is damaged: {error}") from error
+    return saved
+
+
+def _write_json(path: Path, content: dict[str, Any]) -> None:
+    write_text(path, json.dumps(content, indent=1) + "\n")

@@ -20,18 +20,18 @@ def score(examples: Examples, rows: Array, predictions: Array) -> dict[str, Any]
     main, paired = np.isin(subset, SUBSETS), subset == PAIRS
 
     def by(values: Array) -> dict[str, float | None]:
-        return {value: _percent(right[main & (values == value)]) for value in sorted(set(values[main]))}
+        return {value: percent(right[main & (values == value)]) for value in sorted(set(values[main]))}
 
     return {
-        "accuracy": {name: _percent(right[subset == name]) for name in SUBSETS}
-        | {"ALL": _percent(right[main])},
+        "accuracy": {name: percent(right[subset == name]) for name in SUBSETS}
+        | {"ALL": percent(right[main])},
         "by_type": by(column("type")),
         "by_ask": by(column("ask")),
         "probes": {
-            "needs_reference": _percent(right[main & column("needs_reference")]),
-            "pairs": _percent(_both(right[paired], column("pair")[paired])),
-            "bare_ET": _percent(right[subset == BARE]),
-            "held_out": _percent(right[main & column("held_out")]),
+            "needs_reference": percent(right[main & column("needs_reference")]),
+            "pairs": percent(_both(right[paired], column("pair")[paired])),
+            "bare_ET": percent(right[subset == BARE]),
+            "held_out": percent(right[main & column("held_out")]),
         },
     }
 
@@ -43,5 +43,5 @@ def _both(right: Array, pairs: Array) -> Array:
     return np.array([all(answers) for answers in members.values()])
 
 
-def _percent(right: Array) -> float | None:
+def percent(right: Array) -> float | None:
     return round(100 * float(right.mean()), 2) if len(right) else None

@@ -16,11 +16,26 @@ GRU = "gru"
 Protocol = Literal["labelled", "paper"]
 Size = Literal["small", "paper"]
 Count = Annotated[int, Field(ge=1)]
+Minutes = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
-class TrainSettings(BaseModel):
+class TaskSettings(BaseModel):
+    """What every task takes. Those beside the curriculum train a fixed list of models."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
+    steps: Count | None = None  # of each model
+    encoder_steps: Count | None = None
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    name: Name | None = None
+    set_name: Name = DEFAULT_SET
+
+
+class StoryboardSettings(TaskSettings):
+    minutes: Minutes | None = None
+
+
+class TrainSettings(TaskSettings):
     cases: tuple[int, ...] = tuple(CASES)
     models: tuple[str, ...] = ("ours", "Q")
     protocol: Protocol = "labelled"
@@ -28,12 +43,7 @@ class TrainSettings(BaseModel):
     reader: str = GRU  # or the name of a pretrained sentence encoder
     matched: bool = False
     seeds: Count = 1
-    steps: Count | None = None  # of each model
-    encoder_steps: Count | None = None
-    minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
-    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
-    name: Name | None = None
-    set_name: Name = DEFAULT_SET
+    minutes: Minutes | None = None
 
     @field_validator("cases", mode="before")
     @classmethod
@@ -53,18 +63,6 @@ class TrainSettings(BaseModel):
         if self.encoder_steps and self.protocol == "paper":
             raise ValueError("The paper protocol trains no separate encoder. Leave out --encoder-steps.")
         return self
-
-
-class TaskSettings(BaseModel):
-    """Of the tasks beside the curriculum, which train a fixed list of models."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    steps: Count | None = None  # of each model
-    encoder_steps: Count | None = None
-    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
-    name: Name | None = None
-    set_name: Name = DEFAULT_SET
 
 
 def _listed(names: object) -> list[str]:

@@ -1,15 +1,14 @@
 """A run from start to finish: the encoder, its features, every model in every case, the report."""
 
-import json
 import time
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
 from mariogen.dataset import Dataset
-from mariogen.errors import InputError
-from mariogen.learn import features, hardware, text
+from mariogen.learn import hardware, text
 from mariogen.learn.batches import Batches, Drawn, Videos
+from mariogen.learn.cache import identify
 from mariogen.learn.checkpoints import read_checkpoint
 from mariogen.learn.evidence import evidence_counts
 from mariogen.learn.examples import Examples
@@ -18,13 +17,11 @@ from mariogen.learn.labelled import Encoding
 from mariogen.learn.lessons import plan_lessons, require_questions
 from mariogen.learn.models import TABLE, View, view_of
 from mariogen.learn.report import write_report
-from mariogen.learn.runs import RECORD, Job, Record, Run
+from mariogen.learn.runs import Job, Record, Run, claimed_run, require_encoder, write_results
 from mariogen.learn.settings import GRU, SUBSETS, TrainSettings
 from mariogen.learn.timetable import Timetable
 from mariogen.pipeline.build import build_missing
-from mariogen.progress import say, working
-from mariogen.store.files import write_text
-from mariogen.store.folder import locked
+from mariogen.progress import working
 
 
 def train(data_path: str | PathLike[str], settings: TrainSettings, started: float | None = None) -> Path:
@@ -39,11 +36,10 @@ def train(data_path: str | PathLike[str], settings: TrainSettings, started: floa
     build_missing(Path(data_path), SUBSETS, settings.set_name)
     hardware.keep_freed_memory()
     study = Study(Dataset(data_path, settings.set_name), settings, timetable)
-    study.path.mkdir(parents=True, exist_ok=True)
-    with locked(study.path):
-        run = study.open_run()
+    with claimed_run(study.data.folder, settings.protocol, study.record().model_dump()) as path:
+        run = Run.open(path)
         study.finish_jobs(run)
-        _write_results(run)
+        write_results(path, encoder=_encoder_history(run), results=run.results())
         write_report(run, study.data)
     return run.path
 
@@ -54,33 +50,23 @@ class Study:
         self.device = hardware.choose_device(settings.device)
         self.examples = Examples.of(data)
         require_questions(self.examples, settings)
-        self.identity = features.identify(data, self.examples.clips)
-        name = f"{settings.protocol}-{features.digest(settings.model_dump(), self.identity)[:6]}"
-        self.path = data.folder.inside(f"runs/{settings.name or name}/{RECORD}").parent
         self.is_labelled = settings.protocol == "labelled"
 
-    def open_run(self) -> Run:
-        if not (self.path / RECORD).exists():
-            record = Record(
-                settings=self.settings, data=self.identity, hardware=hardware.describe(self.device)
-            )
-            Run(self.path, record).save()
-            return Run(self.path, record)
-        run = Run.open(self.path)
-        if run.settings != self.settings or run.record.data != self.identity:
-            other = "settings" if run.settings != self.settings else "data"
-            raise InputError(f"{self.path} was started with other {other}. Delete it, or use another --name.")
-        say(f"Going on with {self.path}.")
-        return run
+    def record(self) -> Record:
+        data = identify(self.data, self.examples.subsets)
+        return Record(settings=self.settings, data=data, hardware=hardware.describe(self.device))
 
     def finish_jobs(self, run: Run) -> None:
-        jobs = [job for job in run.jobs if not run.result(job).exists()]
+        if self.is_labelled and self.settings.models != ("Q",):
+            require_encoder(run.path)
+        jobs = [job for job in run.jobs if not run.is_finished(job)]
         if not jobs:
             return
         batches = self._batches(run, jobs)
         weights = {job: self._weight(batches[job]) for job in jobs}
         weights = dict(sorted(weights.items(), key=lambda item: -item[1]))
-        lanes = min(len(jobs), hardware.cores()) if self.is_labelled and self.device.type == "cpu" else 1
+        # Finished jobs count too: a resumed one must add its numbers up on as many threads as before.
+        lanes = hardware.lanes(len(run.jobs), self.device) if self.is_labelled else 1
         seconds = self.timetable.divide(weights, lanes) if self.timetable else {}
 
         with working("Training and testing", sum(weights.values())) as advance:
@@ -115,7 +101,8 @@ class Study:
         return cost * len(batches.lesson.training) if self.timetable else cost
 
 
-def _write_results(run: Run) -> None:
-    encoder = read_checkpoint(run.encoder)[1]["history"] if run.encoder.exists() else None
-    content = {**run.record.model_dump(), "encoder": encoder, "results": run.results()}
-    write_text(run.path / "results.json", json.dumps(content, indent=1) + "\n")
+def _encoder_history(run: Run) -> object:
+    if not run.encoder.exists():
+        return None
+    with read_checkpoint(run.encoder) as (_, description):
+        return description["history"]

@@ -103,10 +103,7 @@ def _events(recording: Recording, begin: int, end: int) -> Array:
 
 def _sprite_cells(recording: Recording, shown: Array) -> Array:
     """[M, 4]: step, row, column, label."""
-    counts = recording.scenes.frames["sprites"].astype(int)
-    step = np.repeat(np.arange(len(shown)), counts[shown])
-    skipped = np.cumsum(counts)[shown] - np.cumsum(counts[shown])
-    sprites = recording.scenes.sprites[np.arange(len(step)) + skipped[step]]
+    sprites, step = recording.scenes.sprites_of(shown)
     heights = np.array([0, *(BODY_SIZES[look][1] for look in Look)])
     row = (sprites["y"] - heights[sprites["look"]] // 2) // TILE
     cells = np.stack([step, row, sprites["x"] // TILE], 1)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from pathlib import Path
-from uuid import UUID, uuid4
 
 import numpy as np
 import pyarrow as pa
@@ -21,13 +19,12 @@ def read_log(data: Dataset, *, with_twins: bool = False) -> Log:
 
 def shared_log(data: Dataset) -> Log:
     """The log of play, in a form that a cluster's workers read from the folder, each once."""
-    return replace(read_log(data), reload=partial(_read_once, data.path.resolve(), uuid4()))
+    return replace(read_log(data), reload=partial(_read_once, data))
 
 
 @lru_cache(maxsize=1)
-def _read_once(path: Path, job: UUID) -> Log:
-    """Each job reads anew, since the folder may have changed between two."""
-    return read_log(Dataset(path))
+def _read_once(data: Dataset) -> Log:
+    return read_log(data)
 
 
 def log_of(episodes: Sequence[pa.Table], events: Sequence[pa.Table]) -> Log:

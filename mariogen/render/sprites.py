@@ -18,7 +18,7 @@ LAST_BEAT = (MARK_FRAMES - 1) // BEAT
 
 def sprite_layers(scenes: Scenes, shown: Array) -> tuple[Layer, Layer]:
     """Those behind the tiles, and those in front."""
-    sprites, frame = _sprites_of(scenes, shown)
+    sprites, frame = scenes.sprites_of(shown)
     beat = sprites["age"] // BEAT
     beat = np.where(sprites["pose"] >= Pose.STOMPED, np.minimum(beat, LAST_BEAT), beat % CYCLE)
     columns = (sprites["look"], sprites["pose"], beat, sprites["flags"] & (FACING_LEFT | FLASHING))
@@ -29,14 +29,6 @@ def sprite_layers(scenes: Scenes, shown: Array) -> tuple[Layer, Layer]:
 
     behind = sprites["flags"] & BEHIND_TILES != 0
     return layer(behind), layer(~behind)
-
-
-def _sprites_of(scenes: Scenes, shown: Array) -> tuple[Array, Array]:
-    """The sprites of the shown frames, and for each its frame within the clip."""
-    counts = scenes.frames["sprites"].astype(int)
-    frame = np.repeat(np.arange(len(shown)), counts[shown])
-    skipped = np.cumsum(counts)[shown] - np.cumsum(counts[shown])
-    return scenes.sprites.take(np.arange(len(frame)) + skipped[frame]), frame
 
 
 def _cel(look: int, pose: int, beat: int, flags: int) -> Picture:

@@ -34,8 +34,18 @@ class Folder:
             raise InputError(f"{self.path / name} is missing or damaged. Run `mariogen verify`.") from error
 
     def read(self, name: str) -> pa.Table:
-        with self.reading(name) as path, pq.ParquetFile(path, page_checksum_verification=True) as file:
+        with (
+            self.reading(name),
+            self.open(name) as source,
+            pq.ParquetFile(source, page_checksum_verification=True) as file,
+        ):
             return file.read()
+
+    def open(self, name: str) -> pa.OSFile:
+        """A table as it was when the manifest was read, or else new play could meet old questions."""
+        if self.manifest.files.get(name, "").encode() not in (self.path / MANIFEST).read_bytes():
+            raise InputError(f"{self.path / name} has changed since the folder was opened. Open it again.")
+        return pa.OSFile(str(self.inside(name)))
 
     def is_intact(self, name: str) -> bool:
         path = self.inside(name)
@@ -69,6 +79,15 @@ class Folder:
         path = self.path / name
         if not path.parent.resolve().is_relative_to(self.path.resolve()):
             raise InputError(f"{path.parent} is a link that leads out of the data folder.")
+        return path
+
+    def workplace(self, name: str) -> Path:
+        """A folder within, made if need be, whose own folders lead nowhere else."""
+        path = self.inside(name)
+        for each in (path, *path.rglob("*")):
+            if each.is_symlink() and not each.is_file():
+                raise InputError(f"{each} is a link, and mariogen writes through none.")
+        path.mkdir(parents=True, exist_ok=True)
         return path
 
 

@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 import mariogen
@@ -112,3 +113,13 @@ def test_a_pair_counts_only_if_both_are_right_and_stays_out_of_the_total():
     scores = score(Examples(pa.Table.from_pylist(rows)), np.arange(8), np.array(list("10111110")))
     assert scores["accuracy"] == {"NT": 100, "ET": 0, "HT": 100, "ALL": 66.67}
     assert scores["probes"] == {"needs_reference": 100, "pairs": 50, "bare_ET": 100, "held_out": None}
+
+
+def test_pairs_change_neither_the_order_of_clips_nor_a_sample(examples):
+    main = Examples(examples.table.filter(pc.field("subset") != "PAIRS"))
+    assert len(main.clips) < len(examples.clips)
+    assert main.clips_of(main.rows("train")) == examples.clips_of(examples.rows("train"))
+    samples = [
+        each.column("id", each.sample(each.rows("validation"), 9)).tolist() for each in (main, examples)
+    ]
+    assert samples[0] == samples[1]

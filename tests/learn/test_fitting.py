@@ -72,11 +72,19 @@ def test_a_timed_fit_ends_in_time_and_its_steps_repeat_it(tmp_path, monkeypatch)
     assert same_weights(timed, counted)
 
 
-def test_damaged_and_newer_checkpoints_are_refused(tmp_path):
-    path = tmp_path / "weights.safetensors"
-    checkpoints.write_checkpoint(path, {"a": torch.ones(2)}, {"format": checkpoints.FORMAT + 1})
-    with pytest.raises(InputError, match="format 2"):
-        checkpoints.read_checkpoint(path)
+def test_a_finished_fit_is_loaded_and_leaves_one_file(tmp_path):
+    first, again = fitting_of(tmp_path / "weights"), fitting_of(tmp_path / "weights", stop_at=0)
+    assert first.run(Budget(10), ignore) == again.run(Budget(10), ignore)
+    assert same_weights(first, again)
+    assert [file.name for file in tmp_path.iterdir()] == ["weights"]
+
+
+def test_newer_unfit_and_damaged_checkpoints_are_refused(tmp_path):
+    path, network = tmp_path / "weights.safetensors", nn.Linear(1, 1)
+    for description, fault in (({"format": checkpoints.FORMAT + 1}, "format 2"), ({}, "damaged")):
+        checkpoints.write_checkpoint(path, {"a": torch.ones(2)}, description)
+        with pytest.raises(InputError, match=fault):
+            fitting.load_fitted(path, network)
     path.write_bytes(path.read_bytes()[:-3])
     with pytest.raises(InputError, match="damaged"):
-        checkpoints.read_checkpoint(path)
+        fitting.load_fitted(path, network)

@@ -6,12 +6,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import torch
+from safetensors.torch import load_file
 from typer.testing import CliRunner
 
 import mariogen
 from mariogen.cli import app
 from mariogen.learn import features, fitting
-from mariogen.learn.checkpoints import read_checkpoint
 from mariogen.learn.encoder import CHANNELS, SALIENT, STEP
 from mariogen.learn.settings import TaskSettings
 from mariogen.learn.stories import frames, mcm
@@ -97,7 +97,7 @@ def test_a_stopped_run_ends_as_an_unbroken_one(data, runs, monkeypatch):
         patch.setattr(fitting.Fitting, "_save", stop)
         train_choices(data.path, "causal", settings)
     resumed = train_choices(data.path, "causal", settings)
-    ours, theirs = (read_checkpoint(run / "models/ours.safetensors")[0] for run in (resumed, runs["causal"]))
+    ours, theirs = (load_file(run / "models/ours.safetensors") for run in (resumed, runs["causal"]))
     assert all(torch.equal(ours[name], theirs[name]) for name in ours)
 
 
@@ -108,7 +108,7 @@ def test_the_command_prints_the_table_and_refuses_what_it_would_ignore(data, run
 
     assert "one step" in train("--task", "Causal", "--name", "causal").stdout
     assert "takes no --cases" in str(train("--task", "story", "--cases", "1").exception)
-    assert "other settings" in str(train("--task", "story", "--name", "causal").exception)
+    assert "other task" in str(train("--task", "story", "--name", "causal").exception)
 
 
 def test_an_empty_split_is_named(data):

@@ -5,6 +5,7 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 import torch
+from safetensors.torch import load_file
 from torch.nn import functional
 from typer.testing import CliRunner
 
@@ -12,13 +13,12 @@ import mariogen
 from mariogen.cli import app
 from mariogen.errors import InputError
 from mariogen.learn import fitting
-from mariogen.learn.checkpoints import read_checkpoint
+from mariogen.learn.settings import StoryboardSettings
 from mariogen.learn.storyboards import matching, scorers, vq_trans
 from mariogen.learn.storyboards.boards import Boards
 from mariogen.learn.storyboards.encoder import WIDTH
 from mariogen.learn.storyboards.scenery import COLUMNS, ROWS, SceneryOrderer
 from mariogen.learn.storyboards.scorers import Batch, Seen, take_turns
-from mariogen.learn.storyboards.settings import StoryboardSettings
 from mariogen.learn.storyboards.study import train_storyboards
 from mariogen.learn.storyboards.tasks import Tasks
 from mariogen.pipeline.build import build
@@ -70,12 +70,12 @@ def test_a_stopped_run_ends_as_an_unbroken_one(data, run, monkeypatch):
     resumed = train_storyboards(data.path, settings)
     assert len(steps) == 8  # the encoder's two steps weren't taken again
     assert results_of(resumed) == results_of(run)
-    ours, theirs = (read_checkpoint(path / "models" / "VQ-Trans.safetensors")[0] for path in (resumed, run))
+    ours, theirs = (load_file(path / "models" / "VQ-Trans.safetensors") for path in (resumed, run))
     torch.testing.assert_close(ours, theirs)
 
 
 def test_a_name_belongs_to_its_settings(data, run):
-    with pytest.raises(InputError, match="other settings or data"):
+    with pytest.raises(InputError, match="other settings"):
         train_storyboards(data.path, SETTINGS.model_copy(update={"steps": 3}))
 
 

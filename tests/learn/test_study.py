@@ -5,16 +5,19 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 import torch
+from folders import play
+from safetensors.torch import load_file
 
 import mariogen
 from mariogen.errors import InputError
-from mariogen.learn import features, jobs
-from mariogen.learn.checkpoints import read_checkpoint
+from mariogen.learn import cache, features, hardware, jobs
+from mariogen.learn.answering import Answerer
 from mariogen.learn.runs import Job, Run
 from mariogen.learn.settings import MODELS, SUBSETS, TrainSettings
 from mariogen.learn.study import train
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
+from mariogen.store.folder import locked
 
 
 def brief(**changes):
@@ -24,7 +27,7 @@ def brief(**changes):
 
 
 def weights(path, job):
-    return read_checkpoint(Run.open(path).weights(job))[0]
+    return load_file(Run.open(path).weights(job))
 
 
 def same(one, other):
@@ -99,20 +102,30 @@ def test_damaged_features_are_computed_again(path, encoded):
 
 def test_new_questions_remove_the_cache_and_a_named_run_refuses_them(path):
     train(path, brief(models="Q", name="first"))
-    (old,) = path.glob("cache/default/*")
+    (old,) = path.glob("cache/default/[!.]*")
     build(path, ["HT"], BuildSettings(size=80, seed=1))
     with pytest.raises(InputError, match="other data"):
         train(path, brief(models="Q", name="first"))
     train(path, brief(models="ours-one-frame"))
-    (new,) = path.glob("cache/default/*")
+    (new,) = path.glob("cache/default/[!.]*")
     assert new != old
 
 
-def test_new_art_is_new_data(few_questions, examples, monkeypatch):
+def test_other_subsets_and_more_play_leave_the_cache_and_a_named_run_alone(path, encoded, capsys):
+    train(path, brief(name="first"))
+    build(path, ["YESNO"], BuildSettings(size=80))
+    play(path, mariogen.load(path).hours + 0.01)
+    train(path, brief(name="first"))
+    train(path, brief(name="second"))
+    assert not encoded
+    assert "Going on with" in capsys.readouterr().err
+
+
+def test_new_art_is_new_data(few_questions, monkeypatch):
     data = mariogen.load(few_questions)
-    before, draw = features.identify(data, examples.clips), data.frames
-    monkeypatch.setattr(data, "frames", lambda *given, **named: draw(*given, **named) // 2)
-    assert features.identify(data, examples.clips) != before
+    before, draw = cache.identify(data, SUBSETS), data.sample
+    monkeypatch.setattr(data, "sample", lambda *given, **named: draw(*given, **named) // 2)
+    assert cache.identify(data, SUBSETS) != before
 
 
 def test_a_name_with_other_settings_is_refused(path):
@@ -136,7 +149,9 @@ def test_too_few_minutes_still_give_results_and_say_what_was_left_out(path, caps
     run = Run.open(train(path, TrainSettings(models="ST,Q", cases=3, minutes=0.001)))
     assert 0 < run.record.share < 1
     assert [result["steps"] for result in run.results()] == [1, 1]
-    assert "no time to learn" in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert "there is no time to learn" in said and "ST-case3-seed0 alone takes about" in said
+    assert len(list(path.glob("cache/*/*/encoder-*"))) == 1  # no later run gets the starved one
 
 
 def test_the_paper_protocol_trains_its_own_convolutions(path):
@@ -146,12 +161,62 @@ def test_the_paper_protocol_trains_its_own_convolutions(path):
     assert any(name.startswith("backbone.") for name in weights(run.path, Job("GC", 1, 0)))
 
 
-def test_a_linked_cache_removes_nothing_outside_the_folder(path, tmp_path):
-    precious = tmp_path / "home" / "thesis"
+@pytest.mark.parametrize("link", ["cache/default", "runs/taken", "runs/taken/models"])
+def test_links_lead_no_write_or_removal_elsewhere(path, tmp_path, link):
+    precious = tmp_path / "home" / "0123456789abcdef"
     precious.mkdir(parents=True)
-    shutil.rmtree(path / "cache", ignore_errors=True)
-    (path / "cache").mkdir()
-    (path / "cache" / "default").symlink_to(precious.parent)
-    with pytest.raises(mariogen.InputError, match="leads out of the data folder"):
-        features.open_cache(mariogen.load(path), "identity")
-    assert precious.is_dir()
+    shutil.rmtree(path / link, ignore_errors=True)
+    (path / link).parent.mkdir(parents=True, exist_ok=True)
+    (path / link).symlink_to(precious.parent)
+    with pytest.raises(InputError, match="is a link"):
+        train(path, brief(name="taken"))
+    assert list(precious.parent.iterdir()) == [precious]
+
+
+def test_a_second_run_does_not_wait_for_the_cache(path):
+    with locked(path / "cache/default"), pytest.raises(InputError, match="Another mariogen"):
+        train(path, brief())
+
+
+def test_deleted_files_are_made_again_on_as_many_threads(path, monkeypatch):
+    lanes, side_by_side = [], hardware.side_by_side
+    monkeypatch.setattr(
+        hardware, "side_by_side", lambda *given: lanes.append(given[2]) or side_by_side(*given)
+    )
+    settings, job = brief(models="ST,Q"), Job("ST", 3, 0)
+    run = Run.open(train(path, settings))
+    before, predicted = weights(run.path, job), run.predictions(job).read_bytes()
+    for file in (run.weights(job), run.predictions(job), run.result(job)):
+        file.unlink()
+        train(path, settings)
+        assert file.exists()
+    assert same(weights(run.path, job), before) and run.predictions(job).read_bytes() == predicted
+    assert len(lanes) == 4 and len(set(lanes)) == 1
+
+    run.result(job).write_text("{}")
+    with pytest.raises(InputError, match="damaged"):
+        train(path, settings)
+    run.encoder.unlink()
+    with pytest.raises(InputError, match="Put it back"):
+        train(path, settings)
+
+
+def test_a_blind_model_neither_answers_by_default_nor_heads_the_report(path):
+    run = Run.open(train(path, brief(models="V,Q,ST")))
+    assert Answerer(run.path).job == Job("ST", 3, 0)
+    assert "NT · ST, case 3" in run.report.read_text()
+
+
+@pytest.mark.parametrize(
+    ("record", "fault"),
+    [
+        ({"format": 2}, "Upgrade mariogen"),
+        ({"task": "story"}, "--task story"),
+        ([1], "damaged"),
+        ({}, "damaged"),
+    ],
+)
+def test_a_run_that_is_not_ours_to_open_says_why(tmp_path, record, fault):
+    (tmp_path / "run.json").write_text(json.dumps(record))
+    with pytest.raises(InputError, match=fault):
+        Run.open(tmp_path)

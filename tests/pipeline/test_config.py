@@ -53,7 +53,7 @@ def test_the_starter_files_change_nothing(folder, tmp_path):
     assert {name: settings.size_of(name, 1) for name in QUESTIONS_PER_HOUR} == QUESTIONS_PER_HOUR
     path = copy_of(folder, tmp_path)
     build(path, MAIN, settings)
-    assert mariogen.load(path).fingerprint == mariogen.load(folder).fingerprint
+    assert mariogen.load(path).folder.manifest.files == mariogen.load(folder).folder.manifest.files
 
 
 def test_the_starter_s_example_is_a_subset(tmp_path):
@@ -90,7 +90,7 @@ def test_rates_outlive_their_file(saved, tmp_path):
     generating.simulate(0.02, config=file, data=resumed)
     file.unlink()
     generating.simulate(0.15, data=resumed)
-    assert mariogen.load(whole).fingerprint == mariogen.load(resumed).fingerprint
+    assert mariogen.load(whole).folder.manifest.files == mariogen.load(resumed).folder.manifest.files
     assert "goomba" not in {event["target"] for event in rows(whole, "events/*")}
     with pytest.raises(InputError, match="enemies, events"):
         generating.simulate(0.2, seed=0, data=whole)

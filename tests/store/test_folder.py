@@ -27,6 +27,15 @@ def test_a_stored_episode_reads_back_as_it_was_played(folder):
         assert ours.tolist() == theirs.tolist()
 
 
+def test_play_that_was_replaced_after_opening_is_refused(tmp_path):
+    data = mariogen.load(play(tmp_path))
+    data.is_imported(0)
+    play(tmp_path, overwrite=True, seed=1)
+    for read in (data.events, lambda: data.frames(0, 0, 1)):
+        with pytest.raises(InputError, match="changed since the folder was opened"):
+            read()
+
+
 def test_an_interrupted_write_leaves_the_old_file(tmp_path):
     (tmp_path / "file").write_text("old")
     with pytest.raises(KeyboardInterrupt), replacing(tmp_path / "file") as draft:

@@ -1,28 +1,29 @@
 """A causal or story run from start to finish."""
 
-import json
-import shutil
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import torch
-from filelock import FileLock
 
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
-from mariogen.learn import features, hardware, pretraining
+from mariogen.learn import hardware
 from mariogen.learn.batches import Drawn
-from mariogen.learn.checkpoints import read_checkpoint, write_checkpoint
+from mariogen.learn.cache import claimed_cache, copy_shared_encoder, identify
 from mariogen.learn.examples import Clip, Examples
-from mariogen.learn.fitting import Budget, History
-from mariogen.learn.labelled import shared_encoder
+from mariogen.learn.features import Features
 from mariogen.learn.models import View
-from mariogen.learn.runs import RESULTS, task_run
+from mariogen.learn.runs import (
+    ENCODER,
+    claimed_run,
+    read_results,
+    require_encoder,
+    write_predictions,
+    write_results,
+)
 from mariogen.learn.settings import SUBSETS, TaskSettings
 from mariogen.learn.stories.choices import Choices, Learner
 from mariogen.learn.stories.tasks import TASKS, Task
@@ -30,7 +31,6 @@ from mariogen.learn.stories.training import Pupil
 from mariogen.pipeline.build import build_missing
 from mariogen.progress import working
 from mariogen.records import Array
-from mariogen.store.files import replacing, write_text
 from mariogen.vocabulary import SPLITS
 
 
@@ -38,28 +38,25 @@ def train_choices(data_path: str | PathLike[str], task_name: str, settings: Task
     """Train and test every model of `causal` or `story`, or finish a stopped run, and return its folder."""
     task, device = TASKS[task_name], hardware.choose_device(settings.device)
     # The encoder learns from the clips of the curriculum's subsets.
-    build_missing(Path(data_path), [*SUBSETS, task.subset], settings.set_name)
+    subsets = [*SUBSETS, task.subset]
+    build_missing(Path(data_path), subsets, settings.set_name)
     hardware.keep_freed_memory()
     data = Dataset(data_path, settings.set_name)
     choices = Choices(data.questions(task.subset).table)
     for split in SPLITS:
         if not len(choices.rows(split)):
             raise InputError(f"{task.subset} has no {split} split in {data.path}. Build it from more play.")
-    record = {
-        "task": task_name,
-        "settings": settings.model_dump(),
-        "data": features.identify(data, choices.clips),
-    }
-    with task_run(data.path, settings.name, record) as path:
+    record = {"task": task_name, "settings": settings.model_dump(), "data": identify(data, subsets)}
+    with claimed_run(data.folder, task_name, record) as path:
+        require_encoder(path)
         results = Study(path, data, task, choices, settings, device).results()
-        outcome = {"hardware": hardware.describe(device), "results": results}
-        write_text(path / RESULTS, json.dumps(record | outcome, indent=1) + "\n")
+        write_results(path, hardware=hardware.describe(device), results=results)
     return path
 
 
 def results_table(path: Path) -> tuple[list[str], list[list[str]]]:
     """A finished run's headings and rows."""
-    results = json.loads((path / RESULTS).read_bytes())["results"]
+    results = read_results(path)
     rows = [[each["model"], *(f"{figure:.1f}" for figure in each["accuracy"].values())] for each in results]
     return ["model", *results[0]["accuracy"]], rows
 
@@ -75,7 +72,7 @@ class Study:
 
     def results(self) -> list[dict[str, Any]]:
         learners = self.task.learners(self.data, self.choices, self._encode)
-        lanes = min(len(learners), hardware.cores()) if self.device.type == "cpu" else 1
+        lanes = hardware.lanes(len(learners), self.device)
         total = sum(learner.recipe.steps for learner in learners.values())
         with working("Training and testing", total) as advance:
             results = hardware.side_by_side(
@@ -87,45 +84,33 @@ class Study:
             for name, rule in self.task.rules(self.choices).items()
         ]
 
-    def _encode(self, clips: list[Clip]) -> features.Features:
+    def _encode(self, clips: list[Clip]) -> Features:
         """With the curriculum's encoder, which is trained now if no run has left one."""
-        examples, encoder = Examples.of(self.data), self.path / "encoder.safetensors"
-        cache = features.open_cache(self.data, features.identify(self.data, examples.clips))
-        with FileLock(cache / ".lock"):
+        encoder = self.path / ENCODER
+        with claimed_cache(self.data) as cache:
             if not encoder.exists():
-                budget = Budget(self.settings.encoder_steps or pretraining.RECIPE.steps)
+                examples = Examples.of(self.data)
                 taught = examples.clips_of(examples.rows("train"))
-                shared = shared_encoder(self.data, taught, cache, budget, None, self.device)
-                with replacing(encoder) as draft:
-                    shutil.copyfile(shared, draft)
-            encoded = features.Features(Drawn(self.data, View.STEPS), encoder, cache, self.device)
+                copy_shared_encoder(
+                    self.data, taught, cache, self.settings.encoder_steps, self.device, encoder
+                )
+            encoded = Features(Drawn(self.data, View.STEPS), encoder, cache, self.device)
             encoded.add(clips, f"of {self.task.subset}")
         return encoded
 
     def _finish(self, name: str, learner: Learner, advance: Callable[[float], None]) -> dict[str, Any]:
-        pupil = Pupil(learner, self.choices, 0, self.device)
-        weights = self.path / "models" / f"{name}.safetensors"
-        if not weights.exists():
-            progress, worth = weights.with_suffix(".progress"), learner.recipe.steps
-            history = pupil.learn(self.settings.steps, progress, lambda share: advance(share * worth))
-            notes: dict[str, Any] = {"history": asdict(history), **learner.words}
-            write_checkpoint(weights, pupil.network.state_dict(), notes)
-            progress.unlink()
-        state, description = read_checkpoint(weights)
-        pupil.network.load_state_dict(state)
-        history = History(**description["history"])
-        return self._report(name, pupil.pick(self.choices.rows("test"))) | {
-            "steps": history.steps,
-            "chosen_step": history.best["step"],
-            "seconds": round(history.seconds, 1),
-            "curve": history.curve,
-        }
+        pupil, file = (
+            Pupil(learner, self.choices, 0, self.device),
+            self.path / "models" / f"{name}.safetensors",
+        )
+        history = pupil.learn(self.settings.steps, file, lambda share: advance(share * learner.recipe.steps))
+        return self._report(name, pupil.pick(self.choices.rows("test"))) | history.summary()
 
     def _report(self, name: str, picks: Array) -> dict[str, Any]:
         """Saves a model's picks on the test split, and scores them."""
         tested = self.choices.rows("test")
         questions = self.choices.table.take(tested)
-        predictions = pa.table({"id": questions["id"], "prediction": self.choices.values(tested, picks)})
-        with replacing(self.path / "predictions" / f"{name}.parquet") as draft:
-            pq.write_table(predictions, draft, compression="zstd")
+        write_predictions(
+            self.path, name, self.choices.column("id", tested), self.choices.values(tested, picks)
+        )
         return {"model": name, "accuracy": self.task.accuracy(questions, picks == self.choices.right[tested])}

@@ -11,6 +11,7 @@ import pyarrow as pa
 from mariogen.dataset import Dataset
 from mariogen.learn.evidence import evidence_counts
 from mariogen.learn.optimising import Recipe
+from mariogen.learn.scores import percent
 from mariogen.learn.stories import choosers
 from mariogen.learn.stories.choices import Choices, Encode, Learner, Rule
 from mariogen.learn.stories.mcm import ContextMatching, Variant
@@ -75,7 +76,7 @@ def story_accuracy(questions: pa.Table, right: Array) -> Accuracy:
 
 
 def _percents(right: Array, parts: dict[str, Array]) -> Accuracy:
-    return {name: round(100 * float(right[part].mean()), 2) for name, part in parts.items() if part.any()}
+    return {name: share for name, part in parts.items() if (share := percent(right[part])) is not None}
 
 
 TASKS = {

@@ -27,11 +27,11 @@ class Pupil:
         with seeded(self.seed):
             self.network = self.learner.network().to(self.device)
 
-    def learn(self, steps: int | None, progress: Path, advance: Callable[[float], None]) -> History:
-        """Leaves the network with the weights that did best on the validation split."""
+    def learn(self, steps: int | None, file: Path, advance: Callable[[float], None]) -> History:
+        """Leaves the network and the file with the weights that did best on the validation split."""
         recipe = self.learner.recipe
-        fitting = Fitting(self.network, recipe, self._losses, self._validate, progress)
-        return fitting.run(Budget(steps or recipe.steps), advance)
+        fitting = Fitting(self.network, recipe, self._losses, self._validate, file)
+        return fitting.run(Budget(steps or recipe.steps), advance, **self.learner.words)
 
     @torch.no_grad()
     def pick(self, rows: Array) -> Array:

@@ -10,15 +10,14 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from mariogen.learn.checkpoints import read_checkpoint, write_checkpoint
-from mariogen.learn.fitting import Budget, Fitting
+from mariogen.learn.fitting import Budget, Fitting, load_fitted
 from mariogen.learn.hardware import seeded
 from mariogen.learn.optimising import Recipe
+from mariogen.learn.settings import StoryboardSettings
 from mariogen.learn.storyboards import matching, scenery, vq_trans
 from mariogen.learn.storyboards.boards import NO_FRAME, Boards, batches
 from mariogen.learn.storyboards.encoder import TextFrameEncoder, TextTower
 from mariogen.learn.storyboards.scorers import Batch, Scorer, Seen, decoding, earliest
-from mariogen.learn.storyboards.settings import StoryboardSettings
 from mariogen.learn.storyboards.tasks import Tasks
 from mariogen.progress import working
 from mariogen.qa.synopses import Synopses
@@ -80,13 +79,9 @@ class Stages:
         losses: Callable[[int], Iterator[Tensor]],
         validate: Callable[[], float],
     ) -> None:
-        progress = self._weights(name).with_suffix(".progress")
         with working(f"Training {name}", 1) as advance:
-            fitting = Fitting(network, recipe, losses, validate, progress)
-            history = fitting.run(self._budget(name, recipe), advance)
-        description = {"history": asdict(history), "vocabulary": self.vocabulary}
-        write_checkpoint(self._weights(name), network.state_dict(), description)
-        progress.unlink()
+            fitting = Fitting(network, recipe, losses, validate, self._weights(name))
+            fitting.run(self._budget(name, recipe), advance, vocabulary=self.vocabulary)
 
     def _budget(self, name: str, recipe: Recipe) -> Budget:
         steps = self.settings.encoder_steps if name == "encoder" else self.settings.steps
@@ -96,10 +91,8 @@ class Stages:
         return Budget(steps, TIME_SHARES[name] * max(left, 0))
 
     def _load(self, name: str, network: nn.Module) -> None:
-        weights, description = read_checkpoint(self._weights(name))
-        network.load_state_dict(weights)
-        network.eval().requires_grad_(False)
-        self.histories[name] = description["history"]
+        self.histories[name] = asdict(load_fitted(self._weights(name), network))
+        network.requires_grad_(False)
 
     def _weights(self, name: str) -> Path:
         return self.path / "models" / f"{name}.safetensors"

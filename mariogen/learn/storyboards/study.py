@@ -1,7 +1,5 @@
 """A storyboard run from start to finish."""
 
-import hashlib
-import json
 import time
 from functools import partial
 from os import PathLike
@@ -9,17 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.learn import hardware
-from mariogen.learn.features import digest
-from mariogen.learn.runs import RESULTS, task_run
+from mariogen.learn.cache import identify
+from mariogen.learn.runs import claimed_run, read_results, write_predictions, write_results
+from mariogen.learn.settings import StoryboardSettings
 from mariogen.learn.storyboards.boards import Boards
 from mariogen.learn.storyboards.scorers import Scorer, Seen, cumulative, naive, sliding
-from mariogen.learn.storyboards.settings import StoryboardSettings
 from mariogen.learn.storyboards.stages import Stages
 from mariogen.learn.storyboards.tasks import CUT_OFFS, MEASURES, Tasks
 from mariogen.learn.text import vocabulary_of
@@ -31,8 +27,6 @@ from mariogen.qa.settings import BuildSettings
 from mariogen.qa.storyboards import SUBSET
 from mariogen.qa.synopses import Synopses
 from mariogen.qa.wording import Wording
-from mariogen.store.files import replacing, write_text
-from mariogen.store.manifest import questions_file
 from mariogen.vocabulary import SPLITS
 
 VALIDATION_BOARDS = 500
@@ -50,8 +44,8 @@ def train_storyboards(
     hardware.keep_freed_memory()
     data = Dataset(data_path, settings.set_name)
     vocabulary, (training, validation, test) = _read_splits(data)
-    record = {"task": "storyboard", "settings": settings.model_dump(), "data": _identify(validation)}
-    with task_run(data.path, settings.name, record) as path:
+    record = {"task": "storyboard", "settings": settings.model_dump(), "data": identify(data, [SUBSET])}
+    with claimed_run(data.folder, "storyboard", record) as path:
         stages = Stages(path, settings, vocabulary, device, started)
         built_with = BuildSettings.model_validate(data.folder.manifest.sets[data.set][SUBSET])
         encoder = stages.encoder(training, validation, Synopses(Wording(built_with)))
@@ -67,8 +61,7 @@ def train_storyboards(
         with working("Testing"):
             tasks = Tasks(seen)
             results = [_test(name, scorer, tasks, path) for name, scorer in scorers.items()]
-        outcome = {"hardware": hardware.describe(device), "training": stages.histories, "results": results}
-        write_text(path / RESULTS, json.dumps(record | outcome, indent=1) + "\n")
+        write_results(path, hardware=hardware.describe(device), training=stages.histories, results=results)
     return path
 
 
@@ -81,7 +74,7 @@ def results_table(path: Path) -> tuple[list[str], list[list[str]]]:
             "{mean:.3f} ({low:.3f} to {high:.3f})".format(**result["tau"]),
             *(f"{result['retrieval'][k][name]:.3f}" if result["retrieval"] else "–" for k, name in columns),
         ]
-        for result in json.loads((path / RESULTS).read_bytes())["results"]
+        for result in read_results(path)
     ]
     return ["model", "ordering tau", *(f"{measure}@{k}" for k, measure in columns)], rows
 
@@ -98,17 +91,9 @@ def _read_splits(data: Dataset) -> tuple[list[str], list[Boards]]:
     return vocabulary, [Boards(data, list(items), vocabulary) for items in used]
 
 
-def _identify(boards: Boards) -> str:
-    """Changes with the storyboards, and with the art, which no checksum of the folder covers."""
-    stored = boards.data.folder.manifest.files[questions_file(boards.data.set, SUBSET)]
-    return digest(stored, hashlib.sha256(next(boards.picture_batches()).numpy().data).hexdigest())
-
-
 def _test(name: str, scorer: Scorer, tasks: Tasks, path: Path) -> dict[str, Any]:
     orders, items = tasks.orders(scorer), tasks.boards.items
-    predictions = pa.table({"id": [item.id for item in items], "prediction": list(map(order_text, orders))})
-    with replacing(path / "predictions" / f"{name}.parquet") as draft:
-        pq.write_table(predictions, draft)
+    write_predictions(path, name, np.array([item.id for item in items]), list(map(order_text, orders)))
     percent = Resampler(np.array([item.episode for item in items])).estimate(tasks.taus(orders))
     return {
         "model": name,
