@@ -2,16 +2,21 @@
 
 import json
 from dataclasses import asdict
-from typing import Annotated
 
-from typer import Exit, Option
+from typer import Exit
 
 import mariogen
-from mariogen.cli.options import DEFAULT_DATA, Data, SetName, names_in
+from mariogen.cli.options import (
+    DEFAULT_DATA,
+    Data,
+    SetName,
+    Subsets,
+    names_in,
+)
 
 
 def audit(
-    subset: Annotated[str | None, Option(metavar="NAMES", help="[default: all that are built]")] = None,
+    subset: Subsets = None,
     set_name: SetName = "default",
     data: Data = DEFAULT_DATA,
 ) -> None:
@@ -19,12 +24,11 @@ def audit(
     from mariogen.cli.printing import print_audit
     from mariogen.exchange.sunburst import sunbursts
     from mariogen.pipeline.audit import audit
-    from mariogen.store.files import write_bytes, write_text
-    from mariogen.store.folder import locked
+    from mariogen.store.files import locked, write_bytes, write_text
     from mariogen.store.manifest import set_folder
 
     dataset = mariogen.load(data, set_name)
-    names = dataset.subsets_named(None if subset is None else names_in(subset))
+    names = dataset.subsets_named(names_in(subset))
     subsets = {name: dataset.questions(name).table for name in names}
     report = dataset.folder.inside(f"{set_folder(set_name)}audit/audit.json")
     figure = report.with_name("sunburst.png")

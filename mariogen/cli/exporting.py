@@ -6,7 +6,19 @@ from typing import Annotated
 from typer import Argument, Option
 
 import mariogen
-from mariogen.cli.options import DEFAULT_DATA, Data, Scheduler, SetName, names_in
+from mariogen.cli.options import (
+    DEFAULT_DATA,
+    Data,
+    Fps,
+    Lexicon,
+    Limit,
+    OverwriteFile,
+    Scheduler,
+    SetName,
+    Subsets,
+    Workers,
+    names_in,
+)
 
 
 def export(
@@ -15,19 +27,17 @@ def export(
         Option(metavar="NAME", help="hf, lmms-eval, webdataset, chat, marioqa, nextqa, dramaqa or tevis."),
     ],
     out: Annotated[Path, Option(metavar="DIR", help="A new folder, or this export's own to go on with it.")],
-    subset: Annotated[str | None, Option(metavar="NAMES", help="[default: all that are built]")] = None,
+    subset: Subsets = None,
     split: Annotated[
         str | None, Option(metavar="NAME", help="train, validation or test. [default: all; lmms-eval: test]")
     ] = None,
-    limit: Annotated[int | None, Option(metavar="N", help="A fixed, stratified sample of questions.")] = None,
-    fps: Annotated[
-        float | None, Option(metavar="N", help="Leave out what can't be seen at this frame rate.")
-    ] = None,
-    lexicon: Annotated[str | None, Option(metavar="NAME", help="Reword, as with mario or plain.")] = None,
+    limit: Limit = None,
+    fps: Fps = None,
+    lexicon: Lexicon = None,
     open_ended: Annotated[bool, Option("--open-ended", help="Prompts without lettered options.")] = False,
     no_rules: Annotated[bool, Option("--no-rules", help="Prompts without the rules of the game.")] = False,
     explanations: Annotated[bool, Option("--explanations", help="In chat, explain each answer.")] = False,
-    workers: Annotated[int | None, Option(min=1, metavar="N", help="Threads. [default: one a core]")] = None,
+    workers: Workers = None,
     scheduler: Scheduler = None,
     set_name: SetName = "default",
     data: Data = DEFAULT_DATA,
@@ -37,7 +47,7 @@ def export(
 
     settings = ExportSettings(
         format=format,
-        subsets=None if subset is None else names_in(subset),
+        subsets=names_in(subset),
         split=split,
         limit=limit,
         fps=fps,
@@ -58,7 +68,7 @@ def clip(
         Path | None,
         Option(metavar="FILE", help="An .mp4, a .gif, or a .png for a contact sheet. [default: ID.mp4]"),
     ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace another file of that name.")] = False,
+    overwrite: OverwriteFile = False,
     set_name: SetName = "default",
     data: Data = DEFAULT_DATA,
 ) -> None:

@@ -6,14 +6,18 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from mariogen.cli.options import DEFAULT_DATA, Data, Scheduler, SetName, names_in
+from mariogen.cli.options import (
+    DEFAULT_DATA,
+    ConfigFile,
+    Data,
+    Difficulty,
+    Scheduler,
+    Seed,
+    SetName,
+    Workers,
+    names_in,
+)
 from mariogen.errors import InputError
-
-Seed = Annotated[int | None, Option(metavar="N", help="The same seed gives the same result. [default: 0]")]
-ConfigFile = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="Settings, as `mariogen init` writes them. Options win over them."),
-]
 
 
 def init(folder: Annotated[Path, Argument(metavar="DIR", help="Where to write them.")]) -> None:
@@ -32,7 +36,7 @@ def simulate(
         float | None, Option(metavar="H", help="Hours of play that the folder should hold.")
     ] = None,
     seed: Seed = None,
-    workers: Annotated[int | None, Option(min=1, metavar="N", help="Threads. [default: one a core]")] = None,
+    workers: Workers = None,
     levels: Annotated[
         list[Path] | None,
         Option(
@@ -41,7 +45,7 @@ def simulate(
         ),
     ] = None,
     players: Annotated[str | None, Option(metavar="NAMES", help="Styles of player. [default: all]")] = None,
-    difficulty: Annotated[float | None, Option(metavar="D", help="Of generated levels, from 0 to 1.")] = None,
+    difficulty: Difficulty = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace the folder's play and questions.")
     ] = False,
@@ -64,7 +68,7 @@ def simulate(
     if unsaid and not overwrite and (data / MANIFEST).exists():
         recipe = Recipe.of(Folder(data))
     else:
-        recipe = file.recipe(levels, seed=seed, players=_names(players), difficulty=difficulty)
+        recipe = file.recipe(levels, seed=seed, players=names_in(players), difficulty=difficulty)
     manifest = simulate(data, hours, recipe, workers, overwrite, scheduler).manifest
     print(
         f"{data} holds {manifest.frames / FPS / 3600:.2f} hours of play: "
@@ -118,13 +122,9 @@ def build_qa(
     from mariogen.pipeline.config import Config
 
     file = Config(config)
-    held_out = {"kills": _names(hold_out_kills), "wordings": hold_out_wordings, "skin": hold_out_skin}
+    held_out = {"kills": names_in(hold_out_kills), "wordings": hold_out_wordings, "skin": hold_out_skin}
     settings = file.build_settings(
         templates, held_out, seed=seed, size=size, balance=balance, fps=fps, lexicon=lexicon
     )
-    subsets = file.subsets if subset is None else names_in(subset)
+    subsets = file.subsets if (named := names_in(subset)) is None else named
     print_built(build(data, subsets, settings, set_name, scheduler))
-
-
-def _names(text: str | None) -> tuple[str, ...] | None:
-    return None if text is None else names_in(text)

@@ -5,15 +5,21 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from mariogen.cli.generating import ConfigFile, Seed
-from mariogen.cli.options import DEFAULT_DATA, Data
+from mariogen.cli.options import (
+    DEFAULT_DATA,
+    ConfigFile,
+    Data,
+    Difficulty,
+    OverwriteFile,
+    Seed,
+)
 from mariogen.errors import InputError
 
 
 def level(
     file: Annotated[Path, Argument(metavar="FILE", help="A level's text.")],
     out: Annotated[Path | None, Option(metavar="FILE", help="[default: the level's name, with .png]")] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace another file of that name.")] = False,
+    overwrite: OverwriteFile = False,
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Check a level file, and draw all of it."""
@@ -37,7 +43,7 @@ def play(
         list[Path] | None, Option(metavar="PATH", help="As for simulate. [default: generated levels]")
     ] = None,
     seed: Seed = None,
-    difficulty: Annotated[float | None, Option(metavar="D", help="Of generated levels, from 0 to 1.")] = None,
+    difficulty: Difficulty = None,
     name: Annotated[str, Option("--name", metavar="NAME", help="For the episodes' player column.")] = "human",
     scale: Annotated[
         int | None, Option(min=1, max=12, metavar="N", help="Of the window. [default: the most that fits]")

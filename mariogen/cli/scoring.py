@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 import mariogen
-from mariogen.cli.options import DEFAULT_DATA, Data, SetName, names_in
+from mariogen.cli.options import (
+    DEFAULT_DATA,
+    Data,
+    Fps,
+    Lexicon,
+    Limit,
+    SetName,
+    Subsets,
+    names_in,
+)
 from mariogen.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,11 +25,7 @@ if TYPE_CHECKING:
     from mariogen.exchange.scoring.report import Report
     from mariogen.qa.question import Questions
 
-Subsets = Annotated[str | None, Option(metavar="NAMES", help="[default: all that are built]")]
 Split = Annotated[str, Option(metavar="NAME", help="train, validation, test or all.")]
-Limit = Annotated[int | None, Option(metavar="N", help="A fixed sample, the same in every command.")]
-Fps = Annotated[float | None, Option(metavar="N", help="Leave out what can't be seen at this frame rate.")]
-Lexicon = Annotated[str | None, Option(metavar="NAME", help="Other names for things, such as `plain`.")]
 AsJson = Annotated[bool, Option("--json", help="Print the report as JSON.")]
 
 
@@ -107,8 +112,9 @@ def _select(
 ) -> "Questions":
     from mariogen.exchange.sampling import select
 
-    subsets, split = None if subset is None else names_in(subset), split.lower()
-    return select(data, subsets, None if split == "all" else split, limit, fps, lexicon)
+    return select(
+        data, names_in(subset), None if split.lower() == "all" else split.lower(), limit, fps, lexicon
+    )
 
 
 def _print(report: "Report", as_json: bool) -> None:

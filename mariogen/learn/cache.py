@@ -15,8 +15,7 @@ from mariogen.learn.fitting import Budget
 from mariogen.learn.runs import FORMAT, digest
 from mariogen.learn.settings import SUBSETS
 from mariogen.progress import say
-from mariogen.store.files import write_bytes
-from mariogen.store.folder import locked
+from mariogen.store.files import locked, write_bytes
 from mariogen.store.manifest import questions_file
 
 SAMPLED_CLIPS = 24  # of each subset, to notice new art by

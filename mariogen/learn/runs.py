@@ -16,8 +16,8 @@ from mariogen.errors import InputError
 from mariogen.learn.settings import TrainSettings
 from mariogen.progress import say
 from mariogen.records import Array
-from mariogen.store.files import write_bytes, write_text
-from mariogen.store.folder import Folder, encode, locked
+from mariogen.store.files import locked, write_bytes, write_text
+from mariogen.store.folder import Folder, encode
 
 FORMAT = 1  # of a run's folder and its checkpoints
 RECORD, RESULTS, ENCODER = "run.json", "results.json", "encoder.safetensors"

@@ -24,8 +24,9 @@ from mariogen.qa.storyboards import StoryboardBuilder
 from mariogen.qa.subsets import draft_subset
 from mariogen.qa.table import question_table
 from mariogen.qa.wording import Wording
-from mariogen.render import SKINS
-from mariogen.store.folder import Folder, encode, locked
+from mariogen.render import check_skin
+from mariogen.store.files import locked
+from mariogen.store.folder import Folder, encode
 from mariogen.store.manifest import DEFAULT_SET, Manifest, Name, questions_file
 from mariogen.store.tables import IMPORTED_RULES
 
@@ -125,8 +126,7 @@ def _check_names(subsets: Iterable[str], set_name: str, settings: BuildSettings)
             raise InputError(
                 f"Unknown subset {name!r}. Choose from {', '.join(known)}, or define it in a --config file."
             )
-    if settings.hold_outs.skin not in SKINS:
-        raise InputError(f"Unknown skin {settings.hold_outs.skin!r}. Choose from {', '.join(SKINS)}.")
+    check_skin(settings.hold_outs.skin)
     try:
         TypeAdapter(Name).validate_python(set_name)
     except ValidationError as error:

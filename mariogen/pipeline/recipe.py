@@ -76,9 +76,8 @@ class Recipe:
                 f"{folder.path} was played by version {saved['rules']} of the game, and this is version "
                 f"{game.RULES}, so its play can't be forked or made again."
             )
-        levels = folder.read(LEVELS_FILE).to_pydict() if saved["levels"] else {"level": [], "text": []}
         settings = PlaySettings(**{name: saved[name] for name in PlaySettings.model_fields if name in saved})
-        return cls(settings, dict(zip(levels["level"], levels["text"], strict=True)))
+        return cls(settings, simulated_levels(folder))
 
     def summary(self) -> dict[str, object]:
         """What the manifest keeps."""
@@ -93,6 +92,12 @@ class Recipe:
     @property
     def splits_share_levels(self) -> bool:
         return 0 < len(self.level_texts) < LEVELS_FOR_SEPARATE_SPLITS
+
+    @property
+    def level_splits(self) -> dict[str, str]:
+        """By its text, the split of each level that has one of its own."""
+        texts = () if self.splits_share_levels else self.level_texts.values()
+        return {text: self.split(number) for number, text in enumerate(texts)}
 
     def warn_of_shared_scenery(self) -> None:
         if self.splits_share_levels:
@@ -128,6 +133,14 @@ class Recipe:
     @cached_property
     def _levels(self) -> list[game.Level]:
         return [game.parse_level(text, name) for name, text in self.level_texts.items()]
+
+
+def simulated_levels(folder: Folder) -> dict[str, str]:
+    """The text of each level that `simulate` was given, by name."""
+    if not folder.manifest.settings.get("levels"):
+        return {}
+    levels = folder.read(LEVELS_FILE).to_pydict()
+    return dict(zip(levels["level"], levels["text"], strict=True))
 
 
 def read_levels(paths: Paths) -> dict[str, str]:

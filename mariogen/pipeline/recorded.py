@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from mariogen import game
-from mariogen.pipeline.recipe import PlaySettings, Recipe
+from mariogen.pipeline.recipe import PlaySettings, Recipe, simulated_levels
 from mariogen.progress import say
 from mariogen.records import Recording
 from mariogen.store.folder import Folder, claimed
@@ -67,7 +67,12 @@ class Recorder:
 
     def __init__(self, archive: Archive, recipe: Recipe, player: str) -> None:
         self._archive, self._recipe, self._player = archive, recipe, player
-        recipe.warn_of_shared_scenery()
+        # A level stays in the split that the folder has it in, wherever it stands in this list.
+        folder = archive.folder
+        self._splits = {} if recipe.splits_share_levels else dict(recorded_splits(folder))
+        self._splits |= Recipe(PlaySettings(), simulated_levels(folder)).level_splits
+        if not self._splits.keys() >= set(recipe.level_texts.values()):
+            recipe.warn_of_shared_scenery()
         self.saved: list[int] = []
 
     def turns(self) -> Iterator[Turn]:
@@ -75,7 +80,9 @@ class Recorder:
         first = self._archive.folder.manifest.recorded_episodes
         for number in range(first, FIRST_RECORDED):
             seed, _ = self._recipe.draw(FIRST_RECORDED + number)
-            yield Turn(self._recipe.level(number, seed), seed, self._recipe.split(number))
+            level = self._recipe.level(number, seed)
+            text = self._recipe.level_texts.get(level.name, "")
+            yield Turn(level, seed, self._splits.get(text) or self._recipe.split(number))
 
     def save(self, turn: Turn, recording: Recording) -> None:
         if play_digest(recording.scenes) in self._archive.numbers:  # it could land in two splits
@@ -90,6 +97,13 @@ class Recorder:
         }
         self._archive.add(shard_tables([episode]) | {"recipes": pa.Table.from_pylist([recipe])})
         self.saved.append(number)
+
+
+def recorded_splits(folder: Folder) -> Iterator[tuple[str, str]]:
+    """The text and the split of each level file that a `Recorder` saved an episode of."""
+    for name in folder.names("recipes/"):
+        if text := folder.read(name)["text"][0].as_py():
+            yield text, folder.read(name.replace("recipes/", "episodes/"))["split"][0].as_py()
 
 
 def played_level(folder: Folder, episode: Mapping[str, Any]) -> game.Level:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mariogen.errors import InputError
 from mariogen.pipeline.recipe import Recipe
+from mariogen.pipeline.recorded import recorded_splits
 from mariogen.pipeline.workers import map_ahead, pool
 from mariogen.progress import say, working
 from mariogen.store.folder import Folder, claimed, encode
@@ -97,6 +98,7 @@ def _next_shards(
 def _prepare(folder: Folder, recipe: Recipe, overwrite: bool) -> None:
     summary, manifest = recipe.summary(), folder.manifest
     changed = [name for name in summary if summary[name] != manifest.settings.get(name)]
+    _check_level_splits(folder, recipe)
     if overwrite:
         folder.clear()
         if manifest.recorded_episodes:
@@ -108,6 +110,17 @@ def _prepare(folder: Folder, recipe: Recipe, overwrite: bool) -> None:
         )
     manifest.settings = summary
     folder.write({name: table for name, table in recipe.tables().items() if not folder.is_intact(name)})
+
+
+def _check_level_splits(folder: Folder, recipe: Recipe) -> None:
+    """Simulated play depends on its settings alone, so it can't make way for what was played by hand."""
+    splits, names = recipe.level_splits, {text: name for name, text in recipe.level_texts.items()}
+    for text, split in recorded_splits(folder) if splits else ():
+        if splits.get(text, split) != split:
+            raise InputError(
+                f"{folder.path} has recorded play of the level {names[text]} in its {split} split, and these "
+                f"--levels would put it in {splits[text]} too. Give the same list, or choose another --data."
+            )
 
 
 def _damaged_shards(folder: Folder) -> list[int]:

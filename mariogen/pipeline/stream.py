@@ -68,8 +68,7 @@ class Stream:
             raise InputError(f"There is no worker {self.worker} among {self.workers}. They count from 0.")
         if self.frames is not None and self.frames < 1:
             raise InputError(f"A clip needs at least 1 frame, not {self.frames}.")
-        if self.settings.hold_outs.skin not in render.SKINS:
-            raise InputError(f"Unknown skin. Choose from {', '.join(render.SKINS)}.")
+        render.check_skin(self.settings.hold_outs.skin)
         checked_wording(self.settings)
 
     def __iter__(self) -> Iterator[Sample]:
@@ -80,7 +79,9 @@ class Stream:
 
     def batches(self) -> Iterator[tuple[Questions, dict[int, Scenes]]]:
         """Each batch's shuffled questions, and its scenes by episode. Workers take batches in turn."""
-        recipe = _FreshPlay(self.play.settings, self.play.level_texts, side=self.split)
+        splits, levels = self.play.level_splits, self.play.level_texts.items()
+        ours = {name: text for name, text in levels if splits.get(text, self.split) == self.split}
+        recipe = _FreshPlay(self.play.settings, ours, side=self.split)
         for batch in count(self.worker, self.workers):
             numbers = range(batch * EPISODES_PER_BATCH, (batch + 1) * EPISODES_PER_BATCH)
             episodes = [recipe.play(number) for number in numbers]

@@ -3,6 +3,6 @@
 from mariogen.render.contact import contact_sheet
 from mariogen.render.frames import draw, draw_evenly, draw_frames, evenly
 from mariogen.render.guide import legend
-from mariogen.render.themes import SKINS
+from mariogen.render.themes import SKINS, check_skin
 
-__all__ = ["SKINS", "contact_sheet", "draw", "draw_evenly", "draw_frames", "evenly", "legend"]
+__all__ = ["SKINS", "check_skin", "contact_sheet", "draw", "draw_evenly", "draw_frames", "evenly", "legend"]

@@ -33,10 +33,14 @@ class Theme:
     backdrop: Palette
 
 
+def check_skin(skin: str) -> None:
+    if skin not in SKINS:
+        raise InputError(f"Unknown skin {skin!r}. Choose from {', '.join(SKINS)}.")
+
+
 @cache
 def theme_of(stage: Stage, skin: str) -> Theme:
-    if skin not in SKINS:
-        raise InputError(f"There is no skin named {skin!r}. The skins are {', '.join(SKINS)}.")
+    check_skin(skin)
     palettes = {
         part: {str(digit): _toned(colour, skin, STRENGTHS[part]) for digit, colour in enumerate(colours, 1)}
         for part, colours in table("stages")[Stage(stage).token].items()

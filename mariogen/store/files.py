@@ -1,10 +1,12 @@
-"""Files that are whole or absent, whenever the program stops."""
+"""Files that have one writer, and are whole or absent whenever the program stops."""
 
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import fsync
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from mariogen.errors import InputError
 
@@ -25,6 +27,19 @@ def replacing(path: Path) -> Iterator[Path]:
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path, *, file: bool = False) -> Iterator[None]:
+    """Keep other writers out of a folder or a file. The lock ends with the process, however that ends."""
+    name = path.with_name(f".{path.name}.lock") if file else path / ".lock"
+    name.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(name, blocking=False).acquire()
+    except Timeout as error:
+        raise InputError(f"Another mariogen is writing to {path}. Wait for it, or stop it.") from error
+    with lock:
+        yield
 
 
 def flush(path: Path) -> None:

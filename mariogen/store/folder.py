@@ -8,10 +8,9 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from filelock import FileLock, Timeout
 
 from mariogen.errors import InputError
-from mariogen.store.files import checksum, flush, replacing
+from mariogen.store.files import checksum, flush, locked, replacing
 from mariogen.store.manifest import MANIFEST, Manifest, is_recorded
 
 OUR_NAMES = ("scenes", "events", "episodes", "qa", "levels.parquet")
@@ -112,18 +111,3 @@ def claimed(path: Path) -> Iterator[Folder]:
         if not (path / MANIFEST).exists():
             Folder(path, Manifest(settings={})).write({})  # from here on, the folder is known to be ours
         yield Folder(path)
-
-
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Keep other writers out of a folder. The lock ends with the process, however that ends."""
-    path.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(path / ".lock", blocking=False)
-    try:
-        lock.acquire()
-    except Timeout as error:
-        raise InputError(f"Another mariogen is writing to {path}. Wait for it, or stop it.") from error
-    try:
-        yield
-    finally:
-        lock.release()

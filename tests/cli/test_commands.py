@@ -5,7 +5,7 @@ import pytest
 from folders import contents, copy_of, rewrite, rows
 
 from mariogen.cli import main
-from mariogen.store.folder import locked
+from mariogen.store.files import locked
 
 
 @pytest.fixture

@@ -16,10 +16,11 @@ from PIL import Image
 import mariogen
 from mariogen.exchange.sampling import select
 from mariogen.exchange.served.inputs import Frame, Inputs
-from mariogen.exchange.served.journal import Entry, Journal, alone_with
+from mariogen.exchange.served.journal import Entry, Journal
 from mariogen.exchange.served.setup import Setup
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
+from mariogen.store.files import locked
 
 KEY = "sk-not-a-real-key"
 QUICK = "--input none --workers 1"
@@ -226,8 +227,8 @@ def test_a_users_own_file_is_left_alone(evaluate, out, content):
 
 
 def test_two_runs_dont_share_a_file(evaluate, out):
-    with alone_with(out):
-        assert "Another evaluate" in evaluate(QUICK).err
+    with locked(out, file=True):
+        assert "Another mariogen" in evaluate(QUICK).err
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from mariogen.errors import InputError
 from mariogen.exchange.exports import LAYOUTS, ExportSettings, export, footage, webdataset
 from mariogen.exchange.videos import mp4
 from mariogen.store import files
-from mariogen.store.folder import locked
+from mariogen.store.files import locked
 
 KILL_AT_THIRD_FILE = """
 import os, signal

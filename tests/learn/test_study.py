@@ -17,7 +17,7 @@ from mariogen.learn.settings import MODELS, SUBSETS, TrainSettings
 from mariogen.learn.study import train
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
-from mariogen.store.folder import locked
+from mariogen.store.files import locked
 
 
 def brief(**changes):

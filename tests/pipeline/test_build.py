@@ -10,7 +10,7 @@ from mariogen.pipeline.build import build, build_missing
 from mariogen.pipeline.verify import find_faults
 from mariogen.qa.settings import BuildSettings
 from mariogen.render import SKINS
-from mariogen.store.folder import locked
+from mariogen.store.files import locked
 
 SKIN = list(SKINS)[-1]
 

@@ -8,7 +8,7 @@ from folders import contents, copy_of, play, rows
 
 from mariogen.errors import InputError
 from mariogen.pipeline import simulate
-from mariogen.store.folder import locked
+from mariogen.store.files import locked
 
 FRESH_PROCESS = """
 import sys

@@ -7,17 +7,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from folders import contents, play, rows
+from folders import contents, grouped, play, rows
 
 import mariogen
 from mariogen import game
 from mariogen.errors import InputError
 from mariogen.pipeline.build import build
+from mariogen.pipeline.recipe import PlaySettings, Recipe, read_levels
 from mariogen.pipeline.recorded import played_level
+from mariogen.pipeline.simulate import simulate
 from mariogen.pipeline.verify import find_faults
 from mariogen.playing import Keys, record
 from mariogen.qa.settings import BuildSettings
-from mariogen.store.folder import locked
+from mariogen.store.files import locked
 from mariogen.store.manifest import FIRST_RECORDED
 from mariogen.vocabulary import Action
 
@@ -117,3 +119,50 @@ def test_pairs_fork_played_episodes(tmp_path):
 def test_a_second_writer_is_refused(tmp_path):
     with locked(tmp_path), pytest.raises(InputError, match="Another mariogen"):
         record(walker, tmp_path, 1)
+
+
+@pytest.fixture
+def ten_levels(tmp_path):
+    files = [tmp_path / f"level{number}.txt" for number in range(10)]
+    for number, file in enumerate(files):
+        file.write_text("\n".join(["-"] * 12 + ["-M" + "-" * (10 + number) + "F", "X" * 24]))
+    return files
+
+
+def splits_of_levels(path):
+    return [{row["split"] for row in group} for group in grouped(rows(path, "episodes/*"), "level")]
+
+
+def test_a_level_stays_in_its_split_whatever_the_list(tmp_path, ten_levels, capsys):
+    path = tmp_path / "data"
+    simulate(path, 0.01, Recipe(PlaySettings(), read_levels(ten_levels)))
+    record(walker, path, 10, levels=ten_levels[::-1])
+    record(walker, path, 6, levels=ten_levels[1:3])
+    assert [len(splits) for splits in splits_of_levels(path)] == [1] * 10
+    assert "share scenery" not in capsys.readouterr().err
+
+
+def test_recorded_levels_bind_later_play_and_simulation(tmp_path, ten_levels):
+    path, turned = tmp_path / "data", ten_levels[1:] + ten_levels[:1]
+    record(walker, path, 10, levels=ten_levels)
+    record(lambda view: Keys.RIGHT | Keys.RUN, path, 10, levels=turned)
+    before = contents(path)
+    with pytest.raises(InputError, match="level1 in its test split"):
+        simulate(path, 0.01, Recipe(PlaySettings(), read_levels(turned)))
+    assert contents(path) == before
+    simulate(path, 0.01, Recipe(PlaySettings(), read_levels(ten_levels)))
+    assert [len(splits) for splits in splits_of_levels(path)] == [1] * 10
+
+
+def test_a_stream_keeps_to_the_levels_of_its_split(ten_levels, monkeypatch):
+    def note(level, *_):
+        played.add(level.name)
+        if len(played) == 6:
+            raise InterruptedError
+        return real(level, *_)
+
+    played, real = set(), game.play
+    monkeypatch.setattr(game, "play", note)
+    with pytest.raises(InterruptedError):
+        next(iter(mariogen.stream(play={"levels": ten_levels})))
+    assert played == {f"level{number}" for number in (0, 2, 4, 5, 7, 9)}

@@ -10,8 +10,7 @@ from typing import Any
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.exchange.exports.layout import ExportSettings
-from mariogen.store.files import write_text
-from mariogen.store.folder import locked
+from mariogen.store.files import locked, write_text
 from mariogen.store.manifest import questions_file
 
 CLAIM = ".mariogen-export.json"  # loaders skip hidden files

@@ -10,12 +10,13 @@ from pathlib import Path
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.exchange.served.inputs import Inputs
-from mariogen.exchange.served.journal import Entry, Journal, alone_with
+from mariogen.exchange.served.journal import Entry, Journal
 from mariogen.exchange.served.server import KEY_VARIABLE, NoReplyError, Server
 from mariogen.exchange.served.setup import Setup
 from mariogen.pipeline.workers import threads
 from mariogen.progress import say, working
 from mariogen.qa.question import Question, Questions
+from mariogen.store.files import locked
 from mariogen.store.manifest import set_folder
 
 FAILURES_IN_A_ROW = 8  # after which the server is taken to be down
@@ -43,7 +44,7 @@ def evaluate(
     inputs = Inputs(data, setup)
     requests = {item.id: _digest(repr((setup.model, item.skin, inputs.parts(item)))) for item in questions}
     _say_reach(questions, setup)
-    with alone_with(out):
+    with locked(out, file=True):  # two runs would pay for each reply twice
         journal = Journal(out, requests, server.max_tokens)
         waiting = [item for item in questions if item.id not in journal.ids]
         say(f"{len(questions) - len(waiting):,} of {len(questions):,} replies are already in {out}.")
@@ -89,8 +90,8 @@ class _Run:
             max_tokens=self.server.max_tokens,
             request=self.requests[item.id],
         )
+        self.journal.add(entry)
         with self._lock:
-            self.journal.add(entry)
             self._patience = FAILURES_IN_A_ROW
 
     def _note(self, failure: NoReplyError) -> None:

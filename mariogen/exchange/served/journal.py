@@ -2,12 +2,10 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from threading import Lock
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from mariogen.errors import InputError, read_text
@@ -57,17 +55,6 @@ class Journal:
                 os.truncate(self.path, whole)
                 raise
         self.ids.add(entry.id)
-
-
-@contextmanager
-def alone_with(path: Path) -> Iterator[None]:
-    """Two runs on one file would pay for each reply twice."""
-    try:
-        lock = FileLock(path.with_name(f".{path.name}.lock"), blocking=False).acquire()
-    except Timeout as error:
-        raise InputError(f"Another evaluate is writing to {path}. Wait for it, or stop it.") from error
-    with lock:
-        yield
 
 
 def _read(path: Path) -> list[Entry]:
