@@ -1,7 +1,4 @@
-"""How soon `mariogen browse` shows its questions and plays a clip, in Chromium.
-
-python benchmarks/browse.py DATA
-"""
+"""How soon `mariogen browse` shows its questions and plays a clip, in Chromium."""
 
 import shutil
 import subprocess
@@ -9,6 +6,7 @@ import sys
 import time
 from statistics import median
 
+from measuring import folder, row
 from playwright.sync_api import Page, sync_playwright
 
 CLIPS_PER_SUBSET, VISITS = 5, 5
@@ -31,7 +29,7 @@ CLICK_AND_WAIT_FOR_MOTION = """async (row) => {
 
 
 def report(what: str, times: list[float]) -> None:
-    print(f"{what}: median {median(times):.0f} ms, longest {max(times):.0f} ms, of {len(times)}")
+    row(f"`browse`, {what}", f"median {median(times):.0f} ms, longest {max(times):.0f} ms, of {len(times)}")
 
 
 def visit(page: Page, url: str) -> float:
@@ -45,23 +43,23 @@ def measure(url: str) -> None:
             executable_path=shutil.which("chromium"), args=["--disable-gpu"]
         ).new_page()
         page.add_init_script(WATCH)
-        report("From opening the page to its questions", [visit(page, url) for _ in range(VISITS)])
+        report("from opening the page to its questions", [visit(page, url) for _ in range(VISITS)])
         times = []
         for subset in page.locator(".chips button").all_text_contents()[1:]:
             visit(page, f"{url}?subset={subset}")
             page.wait_for_selector("canvas[data-frame]")
             rows = range(2, 2 + 2 * CLIPS_PER_SUBSET, 2)  # every second, or a pair would come twice
-            times += [page.evaluate(CLICK_AND_WAIT_FOR_MOTION, row) for row in rows]
-        report("From a click to a moving clip", times)
+            times += [page.evaluate(CLICK_AND_WAIT_FOR_MOTION, number) for number in rows]
+        report("from a click to a moving clip", times)
 
 
-if __name__ == "__main__":
+def browse(options):
+    command = [sys.executable, "-m", "mariogen", "browse", "--port", "0", "--data", folder(options).path]
     started = time.perf_counter()
-    command = [sys.executable, "-m", "mariogen", "browse", "--port", "0", "--data", sys.argv[1]]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = server.stdout.readline().strip()
-            print(f"From the command to its address: {time.perf_counter() - started:.1f} s")
+            row("`browse`, from the command to its address", f"{time.perf_counter() - started:.1f} s")
             measure(address)
         finally:
             server.terminate()
