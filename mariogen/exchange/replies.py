@@ -263,6 +263,7 @@ def _clause(words: Words) -> Words:
     return words[next((i for i in range(len(words), 0, -1) if words[i - 1] in BREAKS), 0) :]
 
 
+@lru_cache(maxsize=4096)  # the same names and options come again and again
 def _words(text: str) -> Words:
     text = re.sub(r"n't|\b(?:anything|all) but\b", " not", text.casefold())
     text = re.sub(r"(?<=\d)\.0+(?!\w)|(?<![\w.])0+(?=\d)", "", text)  # as a spreadsheet writes 3.0
