@@ -1,9 +1,16 @@
+import hypothesis
 import pytest
 
 from mariogen.pipeline.build import build
 from mariogen.pipeline.recipe import PlaySettings, Recipe
 from mariogen.pipeline.simulate import simulate
 from mariogen.qa.settings import BuildSettings
+
+# The same examples on every run, and none fails for being slow.
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=["too_slow"]
+)
+hypothesis.settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")

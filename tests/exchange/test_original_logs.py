@@ -200,7 +200,7 @@ EDITS = st.lists(
 )
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@settings(max_examples=300)
 @given(EDITS, st.sets(st.integers(0, len(LOG) - 1)), st.none() | st.integers(0, 3000))
 def test_any_damaged_log_is_read_or_refused(tmp_path_factory, edits, dropped, cut):
     log = [dict(each) for each in LOG]

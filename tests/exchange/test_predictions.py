@@ -124,7 +124,7 @@ FILES = (
 )
 
 
-@settings(derandomize=True, max_examples=300, deadline=5000)
+@settings(max_examples=300)
 @given(FILES)
 def test_any_file_is_read_or_refused(read, content):
     with contextlib.suppress(InputError):

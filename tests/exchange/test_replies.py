@@ -209,7 +209,7 @@ PIECES = [
 ]
 
 
-@settings(derandomize=True, deadline=None, max_examples=100)
+@settings(max_examples=100)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=8)).map(" ".join), st.sampled_from(CASES))
 def test_any_text_gets_a_score(reply, case):
     assert mariogen.score(reply, case[0]) in (0.0, 1.0)

@@ -87,7 +87,7 @@ def test_a_missing_file_is_refused(tmp_path):
         read_level(tmp_path / "absent.txt")
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=150)
+@settings(max_examples=150)
 @given(st.integers(0, 2**32), st.integers(12, 16), st.integers(1, 60), st.floats(0, 1))
 def test_any_jumble_of_the_legend_plays_to_an_end(seed, rows, columns, density):
     random = np.random.default_rng(seed)

@@ -113,7 +113,7 @@ def random_clip(random):
 def test_the_judge_agrees_with_the_plain_reading():
     reached = set()
 
-    @settings(max_examples=500, derandomize=True, database=None, deadline=None)
+    @settings(max_examples=500)
     @given(st.randoms(use_true_random=True).map(random_clip))
     def agree(clip):
         log, end = clip
