@@ -4,6 +4,7 @@ It scores every action in every cell of every time step, then looks closer at th
 ones to name their arguments. Those few cells are all that a head gets to see.
 """
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -26,6 +27,7 @@ FIRST_POSE = FIRST_LOOK + len(Look)
 LABELS = FIRST_POSE + len(Pose)
 
 SALIENT = 6  # cells kept of each time step; one more describes the whole scene
+SIGHT = (3, 5, 5)  # time steps, rows and columns around an event in which its target is looked for
 FAINT = 0.03  # the chance below which a cell is left empty
 # A cell's features: action, target, means, place, x and y, each times its chance; stage and form.
 POSITION = ACTIONS + sum(ARGUMENTS) - len(ARGUMENTS)
@@ -65,8 +67,11 @@ class EventEncoder(nn.Module):
         self.arguments = nn.Sequential(
             nn.ReLU(), nn.Linear(closer, closer), nn.ReLU(), nn.Linear(closer, sum(ARGUMENTS))
         )
+        self.nearness, self.trust = nn.Embedding(ACTIONS, math.prod(SIGHT)), nn.Embedding(ACTIONS, 1)
         for table in (self.rows, self.columns):
             nn.init.normal_(table.weight, std=0.05)
+        nn.init.zeros_(self.nearness.weight)
+        nn.init.constant_(self.trust.weight, 1.5)
         nn.init.constant_(self.labels.bias, -6)  # nearly every cell is empty
 
     def forward(self, frames: Tensor, corners: Tensor) -> Tensor:
@@ -84,25 +89,32 @@ class EventEncoder(nn.Module):
         merged: Tensor = self.merge(torch.cat([x, motion.permute(0, 2, 3, 4, 1)], -1))
         return merged.relu()
 
-    def name(self, volume: Tensor, spots: Spots) -> list[Tensor]:
-        """The logits of each spot's target, means and place, from the 3×3×3 cells around it."""
-        near = torch.cartesian_prod(*[torch.arange(-1, 2, device=volume.device)] * 3)  # [27, 3]
-        sizes = torch.tensor(volume.shape[1:4], device=volume.device)
-        wanted = torch.stack(spots[1:4], -1)[:, None] + near  # [N, 27, 3]
-        step, row, column = wanted.clamp(min=0).minimum(sizes - 1).unbind(-1)
-        index = ((spots.clip[:, None] * sizes[0] + step) * sizes[1] + row) * sizes[2] + column
-        cells = volume.flatten(0, 3).index_select(0, index.flatten()).view(*index.shape, volume.shape[-1])
-        cells = cells * ((wanted >= 0) & (wanted < sizes)).all(-1, keepdim=True)
-        logits = self.arguments(self.surroundings(cells.flatten(1)) + self.actions(spots.action))
-        return list(logits.float().split(ARGUMENTS, -1))
+    def name(self, volume: Tensor, logits: Tensor, spots: Spots) -> list[Tensor]:
+        """The logits of each spot's target, means and place, from the cells around it."""
+        cells = _around(volume, spots, (3, 3, 3))
+        named = self.arguments(self.surroundings(cells.flatten(1)) + self.actions(spots.action))
+        target, means, place = named.float().split(ARGUMENTS, -1)
+        return [target + self._sighted(logits, spots), means, place]
+
+    def _sighted(self, logits: Tensor, spots: Spots) -> Tensor:
+        """A vote for each target whose sprite is near: [N, targets].
+
+        Mario is hurt too seldom to learn every culprit from, but every frame teaches what sprites look like.
+        """
+        looks = _around(logits[..., FIRST_LOOK:FIRST_POSE].detach().float().sigmoid(), spots, SIGHT)
+        seen = (looks * self.nearness(spots.action).exp()[..., None]).sum(1)
+        targets = functional.pad(seen[:, : Look.FIREBALL], (1, len(Target) - 1 - Look.FIREBALL))
+        targets[:, Target.SHELL] += seen[:, Look.RED_SHELL - 1]
+        vote: Tensor = self.trust(spots.action) * (targets / FAINT).log1p()
+        return vote
 
     @torch.no_grad()
     def describe(self, frames: Tensor) -> Tensor:
         """Whole frames, uint8 [B, T, 120, 160, 3] -> features, uint8 [B, T, SALIENT + 1, CHANNELS]"""
         with mixed_precision(frames.device):
             volume = self(frames, frames.new_zeros(len(frames), 2, dtype=torch.long))
-            logits = self.labels(volume).flatten(2, 3)  # [B, T, cells, LABELS]
-            features = torch.cat([self._salient(volume, logits), _scene(logits)], 2)
+            logits = self.labels(volume)  # [B, T, h, w, LABELS]
+            features = torch.cat([self._salient(volume, logits), _scene(logits.flatten(2, 3))], 2)
         return (255 * features).round().to(torch.uint8)
 
     def _salient(self, volume: Tensor, logits: Tensor) -> Tensor:
@@ -111,12 +123,23 @@ class EventEncoder(nn.Module):
         clip, step, rank = (chance > FAINT).nonzero(as_tuple=True)
         cell, action = index[clip, step, rank] // ACTIONS, index[clip, step, rank] % ACTIONS
         spots = Spots(clip, step, cell // GRID[1], cell % GRID[1], action)
-        arguments = [argument.softmax(-1)[:, 1:] for argument in self.name(volume, spots)]
+        arguments = [argument.softmax(-1)[:, 1:] for argument in self.name(volume, logits, spots)]
         position = torch.stack([(spots.column + 0.5) / GRID[1], (spots.row + 0.5) / GRID[0]], -1)
         found = torch.cat([functional.one_hot(action, ACTIONS), *arguments, position], -1)
         features = chance.new_zeros(*chance.shape, CHANNELS)
         features[clip, step, rank, : POSITION + 2] = found
         return features * chance[..., None]
+
+
+def _around(volume: Tensor, spots: Spots, extent: tuple[int, int, int]) -> Tensor:
+    """[B, T, h, w, C] -> the box of cells around each spot, [N, cells, C], zero beyond the edges."""
+    near = torch.cartesian_prod(*(torch.arange(size, device=volume.device) - size // 2 for size in extent))
+    sizes = torch.tensor(volume.shape[1:4], device=volume.device)
+    wanted = torch.stack(spots[1:4], -1)[:, None] + near  # [N, cells, 3]
+    step, row, column = wanted.clamp(min=0).minimum(sizes - 1).unbind(-1)
+    index = ((spots.clip[:, None] * sizes[0] + step) * sizes[1] + row) * sizes[2] + column
+    cells = volume.flatten(0, 3).index_select(0, index.flatten()).view(*index.shape, volume.shape[-1])
+    return cells * ((wanted >= 0) & (wanted < sizes)).all(-1, keepdim=True)
 
 
 def _scene(logits: Tensor) -> Tensor:

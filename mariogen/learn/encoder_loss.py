@@ -13,7 +13,7 @@ def window_loss(encoder: EventEncoder, windows: Windows) -> Tensor:
     with mixed_precision(windows.frames.device):
         volume = encoder(windows.frames, windows.corners)
         logits = encoder.labels(volume).float()  # [B, T, h, w, LABELS]
-        arguments = encoder.name(volume, _with_neighbours(windows.events, volume))
+        arguments = encoder.name(volume, logits, _with_neighbours(windows.events, volume))
     parts = (each.tensor_split((ACTIONS, FIRST_LOOK), -1) for each in (logits, windows.labels()))
     actions, stage, sprites = zip(*parts, strict=True)  # each a pair of logits and labels
     words = zip(arguments, windows.events[:, 5:].repeat(2, 1).unbind(1), strict=True)
