@@ -2,8 +2,10 @@
 
 import json
 import os
+import shutil
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from statistics import median
 
 import numba
 from measuring import command, consume, folder, python, row, seconds_of
@@ -48,9 +50,17 @@ def other_subsets(options):
 
 
 def scaling(options):
-    line, data = f"simulate --seed {options.seed} --overwrite --hours 65 --workers", options.scratch / "long"
-    one, two = (command(line, workers, data=data)[0] for workers in (1, 2))
-    row("`simulate --hours 65`, two workers", f"{two:.1f} s", f"One: {one:.1f} s, {one / two:.2f}× as long")
+    def seconds(workers):
+        shutil.rmtree(data, ignore_errors=True)
+        return command(f"simulate --seed {options.seed} --hours {hours} --workers {workers}", data=data)[0]
+
+    data, hours = options.scratch / "long", max(65, *options.hours)
+    one, two = map(median, zip(*((seconds(1), seconds(2)) for _ in range(3)), strict=True))
+    row(
+        f"`simulate --hours {hours:g}`, two workers, median of 3",
+        f"{two:.1f} s",
+        f"One: {one:.1f} s, {one / two:.2f}× as long",
+    )
 
 
 def ticks_a_second(seed, episodes):

@@ -1,9 +1,11 @@
 """Recording play into a data folder, shard by shard."""
 
 import math
+import os
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from functools import partial
+from itertools import chain, count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +20,7 @@ from mariogen.store.tables import Episode, shard_tables
 from mariogen.vocabulary import FPS
 
 EPISODES_PER_SHARD = 128
-SHARDS_AHEAD = 256  # enough to keep a cluster busy; each is about 2 MB
+CLUSTER_SHARDS = 256  # under way at once: enough to keep a cluster busy, at about 2 MB each
 MAX_HOURS = 10_000
 TABLES = ("scenes", "events", "episodes")
 
@@ -50,10 +52,10 @@ def simulate(
             folder.write(play_shard(recipe, manifest.episodes, 0, number).files)
         if manifest.frames < wanted and manifest.sets:
             say("The questions stay valid, but cover only the earlier play until build-qa runs again.")
+        ahead = CLUSTER_SHARDS if scheduler else 2 * (workers or os.cpu_count() or 1)
         with working("Playing", wanted - manifest.frames) as advance:
             while manifest.frames < wanted:
-                usual_length = manifest.frames / manifest.episodes if manifest.episodes else first_length
-                for shard in _next_shards(executor, recipe, manifest, wanted, usual_length):
+                for shard in _next_shards(executor, recipe, manifest, wanted, first_length, ahead):
                     manifest.episodes += len(shard.lengths)
                     manifest.frames += sum(shard.lengths)
                     folder.write(shard.files)
@@ -79,15 +81,19 @@ def play_shard(recipe: Recipe, known: int, wanted: int, shard: int) -> Shard:
 
 
 def _next_shards(
-    executor: Executor, recipe: Recipe, manifest: Manifest, wanted: int, usual_length: float
+    executor: Executor, recipe: Recipe, manifest: Manifest, wanted: int, first_length: int, ahead: int
 ) -> Iterator[Shard]:
     """About as many shards as are still needed. The caller adds each to the manifest before the next."""
+
+    def is_needed_whole(shard: int) -> bool:
+        """Asked late, when the episodes so far tell how long one is, so that no shard is played in vain."""
+        length = manifest.frames / manifest.episodes if manifest.episodes else first_length
+        return (shard + 1) * EPISODES_PER_SHARD * length <= wanted
+
     first, missing = manifest.episodes // EPISODES_PER_SHARD, wanted - manifest.frames
-    numbers = range(first, first + max(int(missing / usual_length / EPISODES_PER_SHARD), 1))
-    shards = map_ahead(
-        executor, partial(play_shard, recipe, manifest.episodes, missing), numbers, SHARDS_AHEAD
-    )
-    for number, shard in zip(numbers, shards, strict=True):
+    numbers = chain([first], takewhile(is_needed_whole, count(first + 1)))
+    shards = map_ahead(executor, partial(play_shard, recipe, manifest.episodes, missing), numbers, ahead)
+    for number, shard in enumerate(shards, first):
         missing = wanted - manifest.frames
         too_long = sum(shard.lengths[:-1]) >= missing
         yield play_shard(recipe, manifest.episodes, missing, number) if too_long else shard

@@ -38,11 +38,13 @@ def compose(layers: Sequence[Layer], length: int, half: bool) -> Array:
     canvas = np.empty(frames.shape[1:], np.uint8)
     screen = pygame.image.frombuffer(canvas.data, (WIDTH >> half, HEIGHT >> half), "RGB")
     queues = [(_blits(layer, half), np.bincount(layer.frame, minlength=length).tolist()) for layer in layers]
+    # NumPy's own copy would hand the interpreter to another thread after every frame.
+    film, pixels = frames.ravel().data, canvas.ravel().data
     for frame in range(length):
         for blits, counts in queues:
             if counts[frame]:
                 screen.fblits(islice(blits, counts[frame]))
-        frames[frame] = canvas
+        film[frame * len(pixels) : (frame + 1) * len(pixels)] = pixels
     return frames
 
 
