@@ -51,5 +51,6 @@ def copy_shared_encoder(
     shared = cache / f"encoder-{digest(steps, pretraining.RECIPE)}.safetensors"
     if shared.exists():
         say("Using the encoder of an earlier run on this data.")
-    pretraining.train_encoder(data, clips, Budget(steps), device, shared)
+    else:
+        pretraining.train_encoder(data, clips, Budget(steps), device, shared)
     write_bytes(copy, shared.read_bytes())

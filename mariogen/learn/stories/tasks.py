@@ -19,7 +19,7 @@ from mariogen.learn.stories.rules import rules
 from mariogen.learn.stories.streams import Streams
 from mariogen.records import Array
 
-RECIPE = Recipe(steps=750, batch=32, rate=6e-3, matrix_rate=0.02)
+RECIPE = Recipe(steps=1500, batch=32, rate=6e-3, matrix_rate=0.02)
 VARIANTS = {
     "MCM": Variant(),
     "MCM-no-high": Variant(levels=("low",)),
