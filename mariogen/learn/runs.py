@@ -39,7 +39,7 @@ class Record(BaseModel):
     format: int = FORMAT
     task: str = CURRICULUM
     settings: TrainSettings
-    data: str  # a digest of the play, the questions and the art
+    data: str  # a digest of the questions and the art
     hardware: str
     share: float = 1.0  # of the training clips; less if `minutes` were too few to encode them all
 
@@ -140,7 +140,7 @@ def claimed_run(folder: Folder, kind: str, record: dict[str, Any]) -> Iterator[P
     path = folder.workplace(f"runs/{record['settings']['name'] or f'{kind}-{digest(defining)[:6]}'}")
     with locked(path):
         if (path / RECORD).exists():
-            saved = {"task": CURRICULUM} | _read_record(path)
+            saved = _read_record(path)
             if other := [part for part in defining if saved.get(part) != defining[part]]:
                 raise InputError(
                     f"{path} was started with other {' and '.join(other)}. Delete it, or use another --name."
