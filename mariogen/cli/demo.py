@@ -1,5 +1,6 @@
 """The whole pipeline at small size."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -8,6 +9,10 @@ import mariogen
 from mariogen.cli.generating import simulate
 from mariogen.cli.learning import require_torch
 from mariogen.cli.options import DEFAULT_DATA, Data
+from mariogen.errors import InputError
+
+# Marks a folder that the demo made. It holds the checksum of the manifest, so any other change shows.
+MARKER = ".demo"
 
 
 def demo(
@@ -26,9 +31,30 @@ def demo(
     from mariogen.learn.study import train
 
     settings = TrainSettings(minutes=minutes)
-    simulate(hours, data=data)
+    _make_data(data, hours)
     run = Run.open(train(data, settings))
     table, page = accuracy_table(run.results()), data / "demo.html"
     print_table(table.headings, table.rows, table.labels)
     write_showcase(mariogen.load(data), table.headings, table.rows, run.report, page)
     print(f"Open {page.resolve().as_uri()}")
+
+
+def _make_data(data: Path, hours: float) -> None:
+    from mariogen.learn.settings import SUBSETS
+    from mariogen.pipeline.build import build
+    from mariogen.qa.settings import BuildSettings
+    from mariogen.store.files import checksum, write_text
+    from mariogen.store.manifest import MANIFEST
+
+    marker, manifest = data / MARKER, data / MANIFEST
+    mark = marker.read_text() if marker.is_file() else None  # it is empty while the data is being made
+    is_ours = mark == "" or (manifest.is_file() and mark == checksum(manifest))
+    if not is_ours and any(data.glob("[!.]*")):
+        raise InputError(
+            f"{data} holds your own work, which the demo won't change. Give it a new folder, "
+            "as in --data mariogen-demo."
+        )
+    write_text(marker, "")
+    simulate(hours, data=data)
+    build(data, SUBSETS, BuildSettings())
+    write_text(marker, checksum(manifest))

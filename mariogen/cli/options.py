@@ -26,6 +26,9 @@ OverwriteFile = Annotated[bool, Option("--overwrite", help="Replace another file
 Subsets = Annotated[str | None, Option(metavar="NAMES", help="[default: all that are built]")]
 Limit = Annotated[int | None, Option(metavar="N", help="A fixed sample, the same in every command.")]
 Fps = Annotated[float | None, Option(metavar="N", help="Leave out what can't be seen at this frame rate.")]
+Frames = Annotated[
+    int | None, Option(metavar="N", min=1, help="Leave out what so many frames of a clip can't show.")
+]
 Lexicon = Annotated[str | None, Option(metavar="NAME", help="Other names for things, such as `plain`.")]
 
 

@@ -11,6 +11,7 @@ from mariogen.errors import InputError
 from mariogen.pipeline.logs import read_log
 from mariogen.qa.columns import codes_of
 from mariogen.qa.question import Questions
+from mariogen.qa.reach import blocks_of, within_reach
 from mariogen.qa.settings import BuildSettings
 from mariogen.qa.table import reworded
 from mariogen.qa.wording import Wording
@@ -24,15 +25,15 @@ def select(
     limit: int | None = None,
     fps: float | None = None,
     lexicon: str | None = None,
+    frames: int | None = None,
 ) -> Questions:
-    """Questions in their stored order: those that can be seen at `fps`, and of these a sample of `limit`."""
+    """Questions in their stored order: a sample of `limit` of those within reach of `fps` and `frames`."""
     if limit is not None and limit < 1:
         raise InputError(f"--limit must be 1 or more, not {limit}.")
     table = data.questions(subsets, split).table
     if not len(table):
         raise InputError(f"These subsets have no questions in the {split} split. Simulate more hours.")
-    if fps is not None:
-        table = _within_reach(table, fps)
+    table = within_reach(table, fps=fps, frames=frames)
     if limit is not None and limit < len(table):
         table = _sample(table, limit)
     return Questions(table if lexicon is None else _in_lexicon(data, table, lexicon))
@@ -42,23 +43,6 @@ def settings_of(data: Dataset, subset: str, lexicon: str | None = None) -> Build
     """How a subset was built, or would have been with another lexicon."""
     saved = data.folder.manifest.sets[data.set][subset]
     return BuildSettings.model_validate(saved if lexicon is None else saved | {"lexicon": lexicon})
-
-
-def blocks_of(table: pa.Table) -> Array:
-    """A number for each question, shared by those that balance each other: a block, or a pair."""
-    options = pc.binary_join(table["option_values"], " ")
-    shared = (table[name].cast(pa.string()) for name in ("subset", "split", "program", "wording"))
-    block = pc.if_else(pc.equal(options, ""), table["id"], pc.binary_join_element_wise(*shared, options, " "))
-    return codes_of(pc.coalesce(table["pair"], block))[0]
-
-
-def _within_reach(table: pa.Table, fps: float) -> pa.Table:
-    """Whole blocks go, or the answers that are easy to see would be left in the majority."""
-    blocks = blocks_of(table)
-    kept = np.bincount(blocks, ~(np.asarray(table["min_fps"]) <= fps))[blocks] == 0
-    if not kept.any():
-        raise InputError(f"No balanced questions can be answered at {fps:g} frames a second. Raise --fps.")
-    return table.filter(kept)
 
 
 def _sample(table: pa.Table, limit: int) -> pa.Table:

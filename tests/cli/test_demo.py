@@ -4,13 +4,15 @@ import io
 import re
 
 import av
-from folders import copy_of, rows
+import pytest
+from commands import run
+from folders import contents, play, rows
 
-from mariogen.cli.demo import demo
+from mariogen.cli.demo import _make_data, demo
 
 
-def test_the_demo_ends_with_a_page_of_playable_clips_and_results(folder, tmp_path, capsys):
-    path = copy_of(folder, tmp_path)
+def test_the_demo_ends_with_a_page_of_playable_clips_and_results(tmp_path, capsys):
+    path = tmp_path / "data"
     demo(hours=0.3, minutes=0.25, data=path)
     page = (path / "demo.html").read_text()
     assert (path / "demo.html").as_uri() in capsys.readouterr().out
@@ -25,3 +27,23 @@ def test_the_demo_ends_with_a_page_of_playable_clips_and_results(folder, tmp_pat
         (m, c) for m in ("ours", "Q") for c in "123"
     ]
     assert (path / re.search(r'href="(runs/[^"]+)"', page)[1]).is_file()
+
+
+@pytest.mark.parametrize("own", ["play", "page", "changed demo"])
+def test_the_demo_leaves_a_users_folder_alone(tmp_path, own):
+    if own == "page":
+        (tmp_path / "demo.html").write_text("mine")
+    else:
+        if own == "changed demo":
+            _make_data(tmp_path, 0.1)
+        play(tmp_path, overwrite=True)
+    before = contents(tmp_path)
+    status, _, err = run("demo --hours 0.2 --minutes 0.1", tmp_path)
+    assert (status, contents(tmp_path)) == (2, before) and "your own work" in err
+
+
+def test_the_demo_goes_on_in_its_own_folder_with_questions_of_all_its_play(tmp_path):
+    _make_data(tmp_path, 0.1)
+    fewer = len(rows(tmp_path, "qa/NT"))
+    _make_data(tmp_path, 0.2)
+    assert len(rows(tmp_path, "qa/NT")) > fewer

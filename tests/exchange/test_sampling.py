@@ -64,8 +64,8 @@ def test_a_frame_rate_drops_whole_blocks(data):
     [
         ({"limit": 0}, "--limit"),
         ({"limit": 1}, "hold a pair"),
-        ({"fps": 0.001}, "--fps"),
-        ({"fps": float("nan")}, "--fps"),
+        ({"fps": 0.001}, "at 0.001 frames a second"),
+        ({"fps": float("nan")}, "at nan frames a second"),
         ({"lexicon": "klingon"}, "Unknown lexicon"),
     ],
 )
