@@ -22,14 +22,21 @@ def load(path: str | PathLike[str] = "mariogen-data", set: str = "default") -> "
     return Dataset(path, set)
 
 
-def score(reply: str, item: "Question | Mapping[str, Any]", names: Mapping[str, str] | None = None) -> float:
+def score(
+    reply: str,
+    item: "Question | Mapping[str, Any]",
+    names: Mapping[str, str] | None = None,
+    *,
+    open_ended: bool = False,
+) -> float:
     """1.0 if a reply gives the item's answer and no other, or else 0.0.
 
     The bundled lexicons are known. With your own, give each token's name in `names`.
+    Where the prompt showed no options, say `open_ended`, and a letter earns nothing.
     """
     from mariogen.exchange.scoring import reward
 
-    return reward.score(reply, item, names)
+    return reward.score(reply, item, names, open_ended)
 
 
 def stream(

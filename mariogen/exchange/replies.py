@@ -1,7 +1,7 @@
 """Reading the answer out of a model's reply, strictly and with no judge model.
 
 This file needs only the standard library, so that an exported task can carry a copy. An item is a mapping
-with `ask`, `question`, `value`, `options` and `option_values`, and `names` gives each token's name.
+with `ask`, `question`, `value`, `options` and `option_values`, and a lexicon gives each token's name.
 """
 
 import re
@@ -12,6 +12,7 @@ from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 Item = Mapping[str, Any]
+Lexicons = Sequence[Mapping[str, str]]
 Words = tuple[str, ...]
 
 FIELDS = ("ask", "question", "value", "options", "option_values")
@@ -90,11 +91,11 @@ class Mention(NamedTuple):
     end: int
 
 
-def score(reply: str, item: Item, names: Mapping[str, str]) -> float:
-    return float(read(reply, item, names) == item["value"])
+def score(reply: str, item: Item, lexicons: Lexicons, *, open_ended: bool = False) -> float:
+    return float(read(reply, item, lexicons, open_ended=open_ended) == item["value"])
 
 
-def read(reply: str, item: Item, names: Mapping[str, str]) -> str | None:
+def read(reply: str, item: Item, lexicons: Lexicons, *, open_ended: bool = False) -> str | None:
     """The one value that a reply gives, or None if it gives none or several."""
     text, values = final_answer(reply), list(item["option_values"])
     if len(text) > LONGEST_ANSWER:
@@ -106,10 +107,11 @@ def read(reply: str, item: Item, names: Mapping[str, str]) -> str | None:
     for phrase, value in zip([*item["options"], *values], values * 2, strict=True):
         if bare == _words(phrase):
             return str(value)
+    shown = [] if open_ended or item.get("open_ended") else values
     for part in (_without_reasons(text, values), text):
-        lettered, rest = _letters(part, values)
-        if found := lettered | _Reading(rest, item, names).values():
-            return found.pop() if len(found) == 1 else None
+        lettered, rest = _letters(part, shown)
+        if found := lettered | _Reading(rest, item, lexicons).values():
+            return found.pop() if len(found) == 1 and found.isdisjoint(LETTERS) else None
     return None
 
 
@@ -158,8 +160,8 @@ def _letters(text: str, values: list[str]) -> tuple[set[str], str]:
 class _Reading:
     """The names in a reply that it doesn't deny."""
 
-    def __init__(self, text: str, item: Item, names: Mapping[str, str]) -> None:
-        book = _phrasebook(tuple(names.items()))
+    def __init__(self, text: str, item: Item, lexicons: Lexicons) -> None:
+        book = _phrasebook(tuple(pair for names in reversed(lexicons) for pair in names.items()))
         if item["ask"] in ANSWERS and item["ask"] != "action":
             book = book | _phrases([*zip(item["option_values"], item["options"], strict=True)])
         self.item, self.words, self.question = item, _words(text), _words(item["question"])

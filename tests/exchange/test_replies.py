@@ -168,7 +168,7 @@ def test_every_answer_is_read_as_itself_even_when_it_is_no_option(ask, lexicon):
     question = {"ask": ask.name.lower(), "question": "", "options": [], "option_values": []}
     for number in values:
         for reply in (tokens[number], f"I think: {prompts.wording.answer(ask, number)}."):
-            assert replies.read(reply, question, prompts.names) == tokens[number], reply
+            assert replies.read(reply, question, [prompts.names]) == tokens[number], reply
 
 
 def test_the_readers_families_are_the_games():
@@ -221,7 +221,7 @@ def test_a_reply_that_rambles_gets_nothing(piece):
 
 
 def test_the_reader_stands_alone():
-    assert runpy.run_path(replies.__file__)["score"]("a goomba", CASES[0][0], {}) == 1.0
+    assert runpy.run_path(replies.__file__)["score"]("a goomba", CASES[0][0], []) == 1.0
     code = (
         f"import sys, mariogen; assert mariogen.score('B', {CASES[0][0]!r}) == 1;"
         "assert not {'numpy', 'pyarrow', 'pydantic', 'torch'} & set(sys.modules)"

@@ -18,7 +18,7 @@ def doc_to_visual(doc: Mapping[str, Any]) -> list[str]:
 
 def process_results(doc: Mapping[str, Any], results: Sequence[str]) -> dict[str, Any]:
     score, names = _scorer()
-    mark = score(results[0], doc, names[doc["subset"]])
+    mark = score(results[0], doc, [names[doc["subset"]]])
     pair = {"both_of_pair": (doc["pair"], mark)} if doc["pair"] else {}
     return {"accuracy": mark, doc["subset"]: mark, **pair}
 

@@ -10,7 +10,7 @@ from mariogen.dataset import Dataset
 from mariogen.exchange import replies
 from mariogen.exchange.scoring.grounding import GROUNDED, overlap
 from mariogen.exchange.scoring.predictions import Prediction
-from mariogen.exchange.scoring.reward import fields_of
+from mariogen.exchange.scoring.reward import fields_of, known_lexicons
 from mariogen.exchange.scoring.wups import THRESHOLDS, wups
 from mariogen.qa.columns import with_columns
 from mariogen.qa.guessers import Guessers
@@ -37,7 +37,7 @@ def mark(
     grounding: bool,
 ) -> Marked:
     reply = prediction.reply if prediction and not prediction.cut_off else ""
-    value = replies.read(reply, fields_of(item), names)
+    value = replies.read(reply, fields_of(item), known_lexicons(names))
     right = value == item.value
     marks = {"accuracy": float(right)}
     if item.keyframes:

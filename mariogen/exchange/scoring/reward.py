@@ -10,23 +10,23 @@ if TYPE_CHECKING:
     from mariogen.qa.question import Question
 
 
-def score(reply: str, item: "Question | Mapping[str, Any]", names: Mapping[str, str] | None = None) -> float:
-    fields = fields_of(item)
-    return replies.score(reply, fields, _bundled_names(fields) if names is None else names)
+def score(
+    reply: str, item: "Question | Mapping[str, Any]", names: Mapping[str, str] | None, open_ended: bool
+) -> float:
+    return replies.score(reply, fields_of(item), known_lexicons(names), open_ended=open_ended)
 
 
 def fields_of(item: "Question | Mapping[str, Any]") -> replies.Item:
     return item if isinstance(item, Mapping) else {name: getattr(item, name) for name in replies.FIELDS}
 
 
-def _bundled_names(item: replies.Item) -> Mapping[str, str]:
-    """The lexicon that the item's options and question are most likely from."""
-    text = " ".join([item["question"], *item["options"]]).casefold()
-    return max(_lexicons(), key=lambda names: sum(len(name) for name in names.values() if name in text))
+def known_lexicons(names: Mapping[str, str] | None = None) -> list[Mapping[str, str]]:
+    """These names, which win a clash, and then the bundled ones."""
+    return [*([] if names is None else [names]), *_bundled_lexicons()]
 
 
 @cache
-def _lexicons() -> list[dict[str, str]]:
+def _bundled_lexicons() -> list[dict[str, str]]:
     import tomllib
     from importlib.resources import files
 
