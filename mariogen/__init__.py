@@ -54,6 +54,7 @@ def stream(
 ) -> "Stream":
     """Endless pairs of a fresh question and its frames: so many evenly spaced ones, or all.
 
+    With `frames`, only questions that so many can answer are asked.
     `play` takes the settings of `simulate`, and the other keywords those of `build-qa`. They win over
     those of `config`, a settings file. The seed is 0 and the subsets are NT, ET and HT unless one says.
     """

@@ -1,6 +1,7 @@
 """Numba decorators, with a disk cache that can't go stale."""
 
 import hashlib
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -43,7 +44,20 @@ def entry_point(function: F) -> F:
     It names cache files after the function, so the name carries a digest of all that it can reach.
     """
     function.__qualname__ += f"_{_digest_of_sources(Path(function.__code__.co_filename).parent)}"
-    return cast(F, numba.njit(nogil=True, cache=True)(function))
+    try:
+        return cast(F, numba.njit(nogil=True, cache=True)(function))
+    except RuntimeError:  # neither the package's folder nor the user's home can be written to
+        _say_nothing_is_kept()
+        return cast(F, numba.njit(nogil=True)(function))
+
+
+@cache
+def _say_nothing_is_kept() -> None:
+    print(
+        "Compiled code can't be kept here, so each run compiles again. To keep it, set NUMBA_CACHE_DIR "
+        "to a folder that you can write to.",
+        file=sys.stderr,
+    )
 
 
 @cache

@@ -1,7 +1,7 @@
 """A data folder as users read it: episodes, events, frames and questions."""
 
 from collections.abc import Iterable
-from functools import cached_property, lru_cache, partial
+from functools import cache, lru_cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -17,7 +17,7 @@ from mariogen.errors import InputError
 from mariogen.qa.question import SCHEMA, Question, Questions
 from mariogen.records import Array, Recording, Scenes
 from mariogen.store.folder import Folder
-from mariogen.store.manifest import DEFAULT_SET, questions_file, recorded_file
+from mariogen.store.manifest import DEFAULT_SET, FIRST_TWIN, questions_file, recorded_file
 from mariogen.store.pictures import read_pictures
 from mariogen.store.tables import IMPORTED_RULES, read_events, read_scenes
 from mariogen.vocabulary import FPS, SPLITS, Outcome, Stage
@@ -25,6 +25,7 @@ from mariogen.vocabulary import FPS, SPLITS, Outcome, Stage
 if TYPE_CHECKING:
     from mariogen.qa.commentary import Commentator, Remark
 
+TWINS = "twins/"
 OPEN_FILES = 128  # for all threads together; macOS allows a process 256
 
 
@@ -45,6 +46,9 @@ class Dataset:
         self.folder = Folder(self.path)
         self._opening = uuid4()
         self._open = lru_cache(OPEN_FILES)(partial(_open_table, self.folder))
+        # Play and twins are read apart, so that damaged twins don't keep PAIRS from being built again.
+        self._locations = cache(partial(_read_locations, self.folder))
+        self._event_records = cache(partial(_read_event_records, self.folder))
         self._commentators: dict[str, Commentator] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -58,6 +62,11 @@ class Dataset:
     def subsets(self) -> list[str]:
         """The subsets that have been built."""
         return list(self.folder.manifest.sets.get(self.set, {}))
+
+    @property
+    def has_play(self) -> bool:
+        """An earlier build has only its questions."""
+        return bool(self.folder.names("episodes/"))
 
     def episodes(self, *, twins: bool = False) -> pa.Table:
         """The episodes of play or, with `twins`, of the forks that PAIRS made."""
@@ -83,6 +92,11 @@ class Dataset:
             raise InputError(f"Unknown split {split!r}. Choose from {', '.join(SPLITS)}.")
         table = pa.concat_tables(map(self._questions_of, self.subsets_named(subset)))
         return Questions(table.filter(pc.equal(table["split"], split)) if split else table)
+
+    def ids(self) -> list[str]:
+        """Of all the set's questions."""
+        tables = (self.folder.read(questions_file(self.set, subset), ["id"]) for subset in self.subsets)
+        return [id for table in tables for id in table["id"].to_pylist()]
 
     def frames(
         self, episode: int, begin: int, end: int, step: int = 1, *, half: bool = False, skin: str = "default"
@@ -142,7 +156,17 @@ class Dataset:
             table = self.folder.read(name)
             if missing := [column for column in SCHEMA.names if column not in table.column_names]:
                 raise InputError(f"{path} has no column {missing[0]}. `mariogen build-qa` makes it again.")
-            return table.select(SCHEMA.names).cast(SCHEMA)
+            table = table.select(SCHEMA.names).cast(SCHEMA)
+        if self.has_play and not self.folder.is_intact(name) and not self._are_ours(table, subset):
+            raise InputError(f"{path} has questions of another subset or other play. Run `mariogen verify`.")
+        return table
+
+    def _are_ours(self, questions: pa.Table, subset: str) -> bool:
+        plays = {
+            episode: found.play for part in ("", TWINS) for episode, found in self._locations(part).items()
+        }
+        rows = zip(*questions.select(["subset", "episode", "clip"]).to_pydict().values(), strict=True)
+        return all(name == subset and str(clip).startswith(f"{plays.get(row)}-") for name, row, clip in rows)
 
     def _frames_at(self, episode: int, shown: Array, half: bool, skin: str) -> Array:
         if not self.is_imported(episode):
@@ -156,7 +180,7 @@ class Dataset:
         return read_pictures(self.folder, name, shown.tolist(), half)
 
     def _events_of(self, episode: int) -> Array:
-        numbers, events = self._event_records
+        numbers, events = self._event_records(_part_of(episode))
         first, last = np.searchsorted(numbers, [episode, episode + 1])
         return events[first:last]
 
@@ -188,31 +212,34 @@ class Dataset:
         return pa.concat_tables(self.folder.read(name) for name in names)
 
     def _locate(self, episode: int) -> _Location:
-        if episode not in self._locations:
+        if episode not in (locations := self._locations(_part_of(episode))):
             raise InputError(f"{self.path} has no episode {episode}.")
-        return self._locations[episode]
+        return locations[episode]
 
-    @cached_property
-    def _locations(self) -> dict[int, _Location]:
-        return {
-            episode["episode"]: _Location(
-                name,
-                row,
-                episode["stage"],
-                episode["outcome"],
-                episode["frames"],
-                episode["play"],
-                imported=episode["rules"] == IMPORTED_RULES,
-            )
-            for name in self.folder.names("episodes/") + self.folder.names("twins/episodes/")
-            for row, episode in enumerate(self.folder.read(name).to_pylist())
-        }
 
-    @cached_property
-    def _event_records(self) -> tuple[Array, Array]:
-        names = self.folder.names("events/") + self.folder.names("twins/events/")
-        table = pa.concat_tables(map(self.folder.read, names), promote_options="default").sort_by("episode")
-        return np.asarray(table["episode"]), read_events(table)
+def _part_of(episode: int) -> str:
+    return TWINS if episode >= FIRST_TWIN else ""
+
+
+def _read_locations(folder: Folder, part: str) -> dict[int, _Location]:
+    return {
+        episode["episode"]: _Location(
+            name,
+            row,
+            episode["stage"],
+            episode["outcome"],
+            episode["frames"],
+            episode["play"],
+            imported=episode["rules"] == IMPORTED_RULES,
+        )
+        for name in folder.names(f"{part}episodes/")
+        for row, episode in enumerate(folder.read(name).to_pylist())
+    }
+
+
+def _read_event_records(folder: Folder, part: str) -> tuple[Array, Array]:
+    table = pa.concat_tables(map(folder.read, folder.names(f"{part}events/"))).sort_by("episode")
+    return np.asarray(table["episode"]), read_events(table)
 
 
 def _open_table(folder: Folder, name: str) -> tuple[pa.OSFile, pq.FileMetaData]:

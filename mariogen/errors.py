@@ -11,6 +11,10 @@ class InputError(Exception):
     """Bad input. The message is one line that names the cause; the command line exits with 2."""
 
 
+class CheckError(Exception):
+    """A check failed, so there is no result to give. The command line exits with 1."""
+
+
 def describe(error: "ValidationError") -> str:
     """The first fault that pydantic found, in one line."""
     fault = error.errors()[0]

@@ -157,6 +157,9 @@ EVENT = np.dtype(
     ]
 )
 
+# For how many frames, from an event's own on, its place and its target can be read from the picture.
+DWELL = np.dtype([("place", "u1"), ("target", "u1")])
+
 
 class Scenes(NamedTuple):
     """All that is needed to draw an episode."""

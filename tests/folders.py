@@ -26,9 +26,9 @@ def copy_of(folder, tmp_path):
     return shutil.copytree(folder, tmp_path / "data")
 
 
-def variant(path, subsets=MAIN, **settings):
+def variant(path, names=MAIN, **settings):
     """Build a set beside the default one, and return its rows."""
-    results = build(path, subsets, BuildSettings(**settings), "variant")
+    results = build(path, names, BuildSettings(**settings), "variant")
     return [row for result in results for row in result.table.to_pylist()]
 
 
@@ -79,3 +79,14 @@ def rewrite(path, name, change):
     change(items)
     folder.write({name: pa.Table.from_pylist(items, table.schema)})
     return items
+
+
+def broken_blocks(data, questions):
+    """How many blocks of the set have questions both among these and outside them."""
+    chosen, everything = {item.id for item in questions}, data.questions().table.to_pylist()
+    blocks = grouped(everything, "subset", "split", "program", "wording", "option_values")
+    return sum(len({row["id"] in chosen for row in block}) == 2 for block in blocks)
+
+
+def is_within_reach(item, frames):
+    return frames * 24 / (item.end - item.begin) >= item.min_fps - 1e-9

@@ -3,12 +3,13 @@
 import atexit
 import gc
 import sys
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
 
 from mariogen.cli import browsing, checking, demo, exporting, generating, learning, recording, scoring
-from mariogen.errors import InputError, describe
+from mariogen.errors import CheckError, InputError, describe
 
 app = typer.Typer(
     help="Video question-answering data from a platformer that plays itself.",
@@ -58,6 +59,8 @@ def main() -> None:
     # Searching the libraries' many objects for cycles, as they load and at exit, is a third of a short run.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, TextIOWrapper):  # its encoding may lack some of a user's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = app(None if sys.argv[1:] else ["--help"], prog_name="mariogen", standalone_mode=False)
         sys.exit(status or 0)
@@ -65,6 +68,8 @@ def main() -> None:
         _refuse(error.format_message())
     except InputError as error:
         _refuse(str(error))
+    except CheckError as error:
+        _refuse(str(error), status=1)
     except OSError as error:
         _refuse(f"{error.strerror}: {error.filename}" if error.filename else str(error))
     except ValueError as error:
@@ -75,6 +80,6 @@ def main() -> None:
         _refuse(describe(error))
 
 
-def _refuse(message: str) -> None:
+def _refuse(message: str, status: int = 2) -> None:
     print(f"Error: {message}", file=sys.stderr)
-    sys.exit(2)
+    sys.exit(status)

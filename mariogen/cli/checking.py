@@ -1,5 +1,6 @@
 """The commands that check data. They exit with 1 when a check fails."""
 
+import errno
 import json
 from dataclasses import asdict
 
@@ -34,10 +35,15 @@ def audit(
     figure = report.with_name("sunburst.png")
     result = audit(dataset, subsets)
     print_audit(result)
-    with locked(report.parent):
-        write_text(report, json.dumps(asdict(result), indent=1))
-        write_bytes(figure, sunbursts(subsets))
-    print(f"Wrote {report} and {figure}.")
+    try:
+        with locked(report.parent):
+            write_text(report, json.dumps(asdict(result), indent=1))
+            write_bytes(figure, sunbursts(subsets))
+        print(f"Wrote {report} and {figure}.")
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise
+        print(f"{report.parent} is read-only, so these figures aren't saved.")
     for name in result.too_small():
         print(f"{name} is too small to judge: its test split needs more questions or episodes.")
     for leak in result.leaks():

@@ -44,7 +44,9 @@ def simulate(
             help="A level file, a folder of them, or `designed` for the bundled ones. May repeat.",
         ),
     ] = None,
-    players: Annotated[str | None, Option(metavar="NAMES", help="Styles of player. [default: all]")] = None,
+    players: Annotated[
+        list[str] | None, Option(metavar="NAMES", help="Styles of player. [default: all]")
+    ] = None,
     difficulty: Difficulty = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace the folder's play and questions.")
@@ -80,7 +82,7 @@ def simulate(
 
 def build_qa(
     subset: Annotated[
-        str | None,
+        list[str] | None,
         Option(
             metavar="NAMES",
             help="NT, ET, HT, PAIRS, CAUSAL, YESNO, STORY, STORYBOARD, or your own. [default: NT,ET,HT]",
@@ -103,7 +105,7 @@ def build_qa(
         float | None, Option(metavar="N", help="Keep what can be answered at this frame rate. [default: 24]")
     ] = None,
     hold_out_kills: Annotated[
-        str | None, Option(metavar="ENEMY:MEANS,…", help="Kills that only test clips show.")
+        list[str] | None, Option(metavar="ENEMY:MEANS,...", help="Kills that only test clips show.")
     ] = None,
     hold_out_wordings: Annotated[
         float | None, Option(metavar="SHARE", help="The share of wordings kept for test.")
@@ -112,11 +114,14 @@ def build_qa(
         str | None, Option(metavar="SKIN", help="The colour skin of test clips.")
     ] = None,
     config: ConfigFile = None,
+    reset: Annotated[
+        bool, Option("--reset", help="Start from the default settings, and not from the set's own.")
+    ] = False,
     set_name: SetName = "default",
     scheduler: Scheduler = None,
     data: Data = DEFAULT_DATA,
 ) -> None:
-    """Write question sets from the recorded play."""
+    """Write question sets from the recorded play. A set keeps its settings until they are given again."""
     from mariogen.cli.printing import print_built
     from mariogen.pipeline.build import build
     from mariogen.pipeline.config import Config
@@ -127,4 +132,4 @@ def build_qa(
         templates, held_out, seed=seed, size=size, balance=balance, fps=fps, lexicon=lexicon
     )
     subsets = file.subsets if (named := names_in(subset)) is None else named
-    print_built(build(data, subsets, settings, set_name, scheduler))
+    print_built(build(data, subsets, settings, set_name, scheduler, reset=reset))

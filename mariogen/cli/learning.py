@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Argument, Option
 
-from mariogen.cli.options import DEFAULT_DATA, Data, SetName
+from mariogen.cli.options import DEFAULT_DATA, Data, SetName, names_in
 from mariogen.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,8 +22,11 @@ MODELS = "ours, V, Q, AP, 1-T, 2-T, ST, GC, ours-one-frame, ours-shuffled, ours-
 
 def train(
     task: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(TASKS)}.")] = "curriculum",
-    cases: Annotated[str, Option(metavar="LIST", help="Train on 1: NT, 2: NT+ET, 3: NT+ET+HT.")] = "1,2,3",
-    models: Annotated[str, Option(metavar="NAMES", help=MODELS)] = "ours,Q",
+    cases: Annotated[
+        list[str] | None,
+        Option(metavar="LIST", help="Train on 1: NT, 2: NT+ET, 3: NT+ET+HT. [default: 1,2,3]"),
+    ] = None,
+    models: Annotated[list[str] | None, Option(metavar="NAMES", help=f"{MODELS} [default: ours,Q]")] = None,
     minutes: Annotated[
         float | None, Option(metavar="M", help="Fit the whole run into this time, and record its steps.")
     ] = None,
@@ -49,10 +52,13 @@ def train(
 ) -> None:
     """Train models on each case, and test them on NT, ET and HT. Run it again to resume."""
     started = time.monotonic()
-    study = {"cases": cases, "models": models, "seeds": seeds, "matched": matched, "set_name": set_name}
+    study = {"cases": names_in(cases), "models": names_in(models), "seeds": seeds, "matched": matched}
     method = {"protocol": protocol, "size": size, "reader": reader, "device": device}
     length = {"minutes": minutes, "steps": steps, "encoder_steps": encoder_steps}
-    options, usual = {"name": name, **study, **method, **length}, signature(train).parameters
+    options, usual = (
+        {"name": name, "set_name": set_name, **study, **method, **length},
+        signature(train).parameters,
+    )
     given: dict[str, object] = {key: value for key, value in options.items() if value != usual[key].default}
     match task.lower():
         case "curriculum":

@@ -23,7 +23,7 @@ ConfigFile = Annotated[
 OverwriteFile = Annotated[bool, Option("--overwrite", help="Replace another file of that name.")]
 
 # These choose the same questions in every command.
-Subsets = Annotated[str | None, Option(metavar="NAMES", help="[default: all that are built]")]
+Subsets = Annotated[list[str] | None, Option(metavar="NAMES", help="[default: all that are built]")]
 Limit = Annotated[int | None, Option(metavar="N", help="A fixed sample, the same in every command.")]
 Fps = Annotated[float | None, Option(metavar="N", help="Leave out what can't be seen at this frame rate.")]
 Frames = Annotated[
@@ -32,5 +32,6 @@ Frames = Annotated[
 Lexicon = Annotated[str | None, Option(metavar="NAME", help="Other names for things, such as `plain`.")]
 
 
-def names_in(text: str | None) -> tuple[str, ...] | None:
-    return None if text is None else tuple(filter(None, map(str.strip, text.split(","))))
+def names_in(texts: list[str] | None) -> tuple[str, ...] | None:
+    """Names are parted by commas, or by giving their option again."""
+    return None if texts is None else tuple(filter(None, map(str.strip, ",".join(texts).split(","))))

@@ -3,7 +3,7 @@
 from base64 import b64decode
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,9 @@ from mariogen.pipeline.recorded import Archive, archive
 from mariogen.progress import working
 from mariogen.qa.columns import with_columns
 from mariogen.records import CHANGE, FRAME, HEIGHT, SPRITE, WIDTH, Recording, Scenes
-from mariogen.store.manifest import recorded_file
+from mariogen.store.folder import Folder
+from mariogen.store.imported import Play, plays_in
+from mariogen.store.manifest import is_recorded, recorded_file
 from mariogen.store.pictures import decode, pictures_table
 from mariogen.store.tables import IMPORTED_RULES, Episode, shard_tables
 
@@ -35,30 +37,65 @@ def import_logs(path: Path, logs: Sequence[Path], frames: Path | None = None) ->
     films = {each.play: _frame_files(frames, log, each) for log in logs for each in attempts[log] if frames}
     _check_frames([file for files in films.values() for file in files])
     with archive(path) as store:
-        added = sum(_add_log(store, log.stem, found) for log, found in attempts.items())
+        known = _KnownPlay(store.folder)
+        added = sum(_add_log(store, known, log.stem, found) for log, found in attempts.items())
+        films = {play: files for play, files in films.items() if play in store.numbers}
         return Imported(added, sum(map(len, attempts.values())) - added, _add_frames(store, films))
 
 
-def _add_log(store: Archive, name: str, attempts: list[Attempt]) -> int:
+class _KnownPlay:
+    """The folder's imported episodes, by which a log is matched with its earlier and later copies."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._plays: list[Play] = []
+        self._last_of_logs: list[tuple[Play, dict[str, Any]]] = []
+        for name in filter(is_recorded, folder.names("episodes/")):
+            if (episodes := folder.read(name))["rules"][0].as_py() == IMPORTED_RULES:
+                self.add(episodes, folder.read(name.replace("episodes/", "events/")))
+
+    def add(self, episodes: pa.Table, events: pa.Table) -> None:
+        self._plays += plays_in(episodes, events)
+        self._last_of_logs.append((self._plays[-1], episodes.to_pylist()[-1]))
+
+    def has_all_of(self, attempt: Attempt) -> bool:
+        return any(map(_play_of(attempt).begins, self._plays))
+
+    def split_of_beginning(self, attempt: Attempt) -> str | None:
+        for play, episode in self._last_of_logs:
+            if play.begins(_play_of(attempt)) and attempt.continues(episode["play"], play.frames):
+                return str(episode["split"])
+        return None
+
+
+def _play_of(attempt: Attempt) -> Play:
+    return Play(attempt.stage, attempt.frames, attempt.events)
+
+
+def _add_log(store: Archive, known: _KnownPlay, name: str, attempts: list[Attempt]) -> int:
+    if attempts and known.has_all_of(attempts[-1]):  # an earlier copy of a log ends in the middle of one
+        attempts = attempts[:-1]
     fresh = {attempt.play: attempt for attempt in attempts if attempt.play not in store.numbers}
     if fresh:
         numbered = enumerate(fresh.values(), store.next_number)
-        tables = shard_tables([_episode(number, name, attempt) for number, attempt in numbered])
-        nowhere = pa.nulls(len(tables["events"]), pa.int16())
-        store.add(
-            {
-                "events": with_columns(tables["events"], {"x": nowhere, "y": nowhere}),
-                "episodes": with_columns(tables["episodes"], {"play": pa.array(list(fresh))}),
-            }
+        tables = shard_tables(
+            [
+                _episode(number, name, attempt, known.split_of_beginning(attempt))
+                for number, attempt in numbered
+            ]
         )
+        nowhere = pa.nulls(len(tables["events"]), pa.int16())
+        events = with_columns(tables["events"], {"x": nowhere, "y": nowhere})
+        episodes = with_columns(tables["episodes"], {"play": pa.array(list(fresh))})
+        store.add({"events": events, "episodes": episodes})
+        known.add(episodes, events)
     return len(fresh)
 
 
-def _episode(number: int, name: str, attempt: Attempt) -> Episode:
+def _episode(number: int, name: str, attempt: Attempt, split: str | None) -> Episode:
     """Its scenes are blank, and give only its stage and length."""
     tiles, sprites, changes = (np.empty(0, dtype) for dtype in (np.uint8, SPRITE, CHANGE))
     blank = Scenes(attempt.stage, tiles, np.zeros(attempt.frames, FRAME), sprites, changes)
-    split = SPLIT_CYCLE[number % len(SPLIT_CYCLE)]
+    split = split or SPLIT_CYCLE[number % len(SPLIT_CYCLE)]
     return Episode(
         number, 0, IMPORTED_RULES, name, PLAYER, split, Recording(attempt.events, blank, attempt.outcome)
     )

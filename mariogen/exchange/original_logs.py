@@ -119,7 +119,15 @@ class Attempt(NamedTuple):
     stage: Stage
     outcome: Outcome
     events: Array  # EVENT
-    play: str  # a digest of its rows
+    rows: list[str]  # as JSON
+
+    @property
+    def play(self) -> str:
+        return _digest(self.frames, self.rows)
+
+    def continues(self, play: str, frames: int) -> bool:
+        """Whether a copy of the log that ended so many frames into this attempt gave the episode `play`."""
+        return any(_digest(frames, self.rows[:count]) == play for count in range(len(self.rows), 0, -1))
 
 
 class _Fault(Exception):
@@ -176,19 +184,23 @@ def _attempt(rows: list[Row], following: Row) -> Attempt:
         outcome = Outcome.DIED
     else:
         outcome = Outcome.FINISHED if following.action == "scene" and frames < TIME_LIMIT else Outcome.STOPPED
-    digest = hashlib.sha256("".join([str(frames), *(row.model_dump_json() for row in rows)]).encode())
     stage = _word(scene, "stage", scene.target or scene.stage, _STAGES)
-    return Attempt(scene.frame, frames, stage, outcome, events, "v" + digest.hexdigest()[:16])
+    return Attempt(scene.frame, frames, stage, outcome, events, [row.model_dump_json() for row in rows])
+
+
+def _digest(frames: int, rows: list[str]) -> str:
+    return "v" + hashlib.sha256("".join([str(frames), *rows]).encode()).hexdigest()[:16]
 
 
 def _events(rows: list[Row]) -> Iterator[tuple[int, ...]]:
     growths = {row.frame for row in rows if (row.action, row.target) == ("eat", "fireflower")}
+    deaths = {row.frame for row in rows if row.action == "die"}
     latest: dict[Action, int] = {}
     for row in rows:
         if row.action == "mario":
             action, target = Action.HURT, Target.NONE
             form = _word(row, "form", row.target, _ENDED_FORMS)
-            if form == Form.SMALL or (form == Form.SUPER and row.frame in growths):
+            if form == Form.SMALL or row.frame in deaths or (form == Form.SUPER and row.frame in growths):
                 continue
         else:
             action, form = _word(row, "action", row.action, _ACTIONS), _word(row, "form", row.form, _FORMS)

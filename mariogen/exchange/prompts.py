@@ -1,11 +1,14 @@
 """What a model is told: the rules, what things look like, and one question."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from mariogen.dataset import Dataset
+from mariogen.errors import InputError
 from mariogen.exchange.replies import LETTERS
 from mariogen.exchange.sampling import settings_of
+from mariogen.qa.lexicon import Lexicon
 from mariogen.qa.question import Question
 from mariogen.qa.settings import BuildSettings
 from mariogen.qa.templates import PROMPT
@@ -47,3 +50,14 @@ class Prompts:
 def prompts_of(data: Dataset, lexicon: str | None = None) -> dict[str, Prompts]:
     """By subset, since each may have been built with its own words. `lexicon` is as in `select`."""
     return {subset: Prompts(settings_of(data, subset, lexicon)) for subset in data.subsets}
+
+
+def users_lexicons(data: Dataset) -> list[dict[str, str]]:
+    """The names of each lexicon that came with a user's templates, in any set of the folder."""
+    built = (saved for subsets in data.folder.manifest.sets.values() for saved in subsets.values())
+    files = {file: None for saved in built for file in saved.get("templates", {}).items()}
+    lexicons = []
+    for name, text in filter(lambda file: file[0].endswith(".toml"), files):
+        with suppress(InputError):  # a lexicon is checked only when it is used
+            lexicons.append({token: each.name for token, each in Lexicon.parse(text, name).names.items()})
+    return lexicons

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pydantic import BaseModel
 
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
@@ -16,6 +17,20 @@ from mariogen.qa.settings import BuildSettings
 from mariogen.qa.table import reworded
 from mariogen.qa.wording import Wording
 from mariogen.records import Array
+
+
+class Sampling(BaseModel):
+    """The options that choose questions. `evaluate` saves them, so that `score` can choose the same."""
+
+    subsets: tuple[str, ...] | None = None
+    split: str = "test"  # or "all"
+    limit: int | None = None
+    fps: float | None = None
+    frames: int | None = None
+
+    def questions(self, data: Dataset, lexicon: str | None = None) -> Questions:
+        split = None if self.split.lower() == "all" else self.split.lower()
+        return select(data, self.subsets, split, self.limit, self.fps, lexicon, self.frames)
 
 
 def select(
@@ -73,7 +88,7 @@ def _turns(table: pa.Table) -> Array:
 
 
 def _in_lexicon(data: Dataset, table: pa.Table, lexicon: str) -> pa.Table:
-    log, parts = read_log(data, with_twins=True), []
+    log, parts = read_log(data, with_twins=True) if data.has_play else None, []
     for subset in pc.unique(table["subset"]).to_pylist():
         part, settings = table.filter(pc.equal(table["subset"], subset)), settings_of(data, subset, lexicon)
         wording = Wording(settings)

@@ -1,5 +1,6 @@
 """The game: its rules, its levels and its automatic players. It is compiled, and knows no pixels."""
 
+from mariogen.game.dwell import dwell_times
 from mariogen.game.episodes import play, replay, time_allowed
 from mariogen.game.forks import SWAPPABLE, Enemy, Forker, Snapshot
 from mariogen.game.generator import DEFAULT_DIFFICULTY, generate_level
@@ -19,6 +20,7 @@ __all__ = [
     "Level",
     "Session",
     "Snapshot",
+    "dwell_times",
     "generate_level",
     "parse_level",
     "play",

@@ -101,9 +101,7 @@ def stop_under(body: Body, y: int) -> None:
 def footing(world: World, body: Body) -> int:
     """What the body is on, as it is drawn; no place where it straddles two."""
     if body.sheltered:
-        if body.look == Look.PLANT:
-            return Place.PIPE.value
-        return Place.CANNON.value if body.look == Look.BULLET else Place.BLOCK.value
+        return home_of(body.look)
     if not body.grounded:
         return Place.AIR.value
     left: int = PLACES[tile_at(world, body.x - HALF_WIDTHS[body.look], body.y)]
@@ -111,6 +109,14 @@ def footing(world: World, body: Body) -> int:
     if left == Place.AIR:
         return right
     return left if right == left or right == Place.AIR else Place.NONE.value
+
+
+@compiled
+def home_of(look: int) -> int:
+    """The place of a body that is still coming out of it."""
+    if look == Look.PLANT:
+        return Place.PIPE.value
+    return Place.CANNON.value if look == Look.BULLET else Place.BLOCK.value
 
 
 @compiled

@@ -13,6 +13,7 @@ from mariogen.dataset import Dataset
 from mariogen.learn.examples import Clip, Examples
 from mariogen.learn.hardware import cores
 from mariogen.learn.lessons import Lesson
+from mariogen.learn.loader_workers import exit_cleanly
 from mariogen.learn.models import View
 from mariogen.records import Array
 
@@ -80,6 +81,8 @@ def load(source: Source[Key, Made], keys: Iterable[Key], device: torch.device, d
         dataset: Any = source
         workers = 1 if device.type == "cpu" else max(1, min(12, cores() - 1))
         pinned = device.type == "cuda"
-        batches = DataLoader(dataset, None, sampler=keys, num_workers=workers, pin_memory=pinned)
+        batches = DataLoader(
+            dataset, None, sampler=keys, num_workers=workers, pin_memory=pinned, worker_init_fn=exit_cleanly
+        )
     for batch in batches:
         yield batch._make(part if part is None else part.to(device, non_blocking=True) for part in batch)

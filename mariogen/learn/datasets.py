@@ -2,16 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import starmap
 from os import PathLike
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+import numpy as np
 import torch
 from torch.utils import data as loading
 
 from mariogen.dataset import Dataset
-from mariogen.errors import InputError
+from mariogen.learn.loader_workers import exit_cleanly
 from mariogen.pipeline.stream import Stream
-from mariogen.qa.question import Question
+from mariogen.qa.question import Question, Questions
+from mariogen.qa.reach import frames_needed, within_reach
+from mariogen.records import Array
+from mariogen.render import evenly
+
+FEWEST_FRAMES = 32
 
 
 class Example(NamedTuple):
@@ -25,11 +32,18 @@ class Batch(NamedTuple):
 
 
 def collate(examples: list[Example]) -> Batch:
-    return Batch([example.item for example in examples], torch.stack([example.video for example in examples]))
+    """Clips with fewer frames than the batch's longest repeat some, evenly."""
+    count = max(len(video) for _, video in examples)
+    videos = [video if len(video) == count else video[evenly(0, len(video), count)] for _, video in examples]
+    return Batch([item for item, _ in examples], torch.stack(videos))
 
 
 class ClipDataset(loading.Dataset[Example]):
-    """A folder's questions, each with so many evenly spaced frames, or with all of them for None."""
+    """A folder's questions, each with evenly spaced frames.
+
+    By default a question has 32 frames, or more if it needs them. With a number, the questions that need more
+    are left out. With None, a question has every frame of its clip.
+    """
 
     def __init__(
         self,
@@ -37,21 +51,25 @@ class ClipDataset(loading.Dataset[Example]):
         subset: str | Iterable[str] = ("NT", "ET", "HT"),
         split: str | None = "train",
         *,
-        frames: int | None = 32,
+        frames: int | Literal["enough"] | None = "enough",
         half: bool = True,
         set: str = "default",
     ) -> None:
-        if frames is not None and frames < 1:
-            raise InputError(f"A clip needs at least 1 frame, not {frames}.")
-        self.data, self.frames, self.half = Dataset(path, set), frames, half
-        self.questions = self.data.questions(subset, split)
+        self.data, self.half = Dataset(path, set), half
+        table = self.data.questions(subset, split).table
+        if frames == "enough":
+            self._counts = np.maximum(frames_needed(table), FEWEST_FRAMES).tolist()
+        else:
+            table = within_reach(table, frames=frames)
+            self._counts = [frames] * len(table)
+        self.questions = Questions(table)
 
     def __len__(self) -> int:
         return len(self.questions)
 
     def __getitem__(self, index: int) -> Example:
         item = self.questions[index]
-        return Example(item, torch.from_numpy(self.data.sample(item, self.frames, half=self.half)))
+        return _example(item, self.data.sample(item, self._counts[index], half=self.half))
 
 
 class StreamDataset(loading.IterableDataset[Example]):
@@ -65,4 +83,9 @@ class StreamDataset(loading.IterableDataset[Example]):
         if loader := loading.get_worker_info():
             worker, workers = stream.worker + stream.workers * loader.id, stream.workers * loader.num_workers
             stream = replace(stream, worker=worker, workers=workers)
-        return (Example(item, torch.from_numpy(frames)) for item, frames in stream)
+        return starmap(_example, stream)
+
+
+def _example(item: Question, frames: Array) -> Example:
+    exit_cleanly()
+    return Example(item, torch.from_numpy(frames))

@@ -44,4 +44,4 @@ def _both(right: Array, pairs: Array) -> Array:
 
 
 def percent(right: Array) -> float | None:
-    return round(100 * float(right.mean()), 2) if len(right) else None
+    return 100 * float(right.mean()) if len(right) else None

@@ -1,8 +1,9 @@
 """Building question sets in a data folder."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import Executor
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
-from mariogen.pipeline.logs import shared_log
+from mariogen.pipeline.logs import log_to_build_from
 from mariogen.pipeline.pairs import PairBuilder, twin_files
 from mariogen.pipeline.workers import pool
 from mariogen.progress import say, working
@@ -27,6 +28,7 @@ from mariogen.qa.wording import Wording
 from mariogen.render import check_skin
 from mariogen.store.files import locked
 from mariogen.store.folder import Folder, encode
+from mariogen.store.history import latest_build
 from mariogen.store.manifest import DEFAULT_SET, Manifest, Name, questions_file
 from mariogen.store.tables import IMPORTED_RULES
 
@@ -54,20 +56,26 @@ def build(
     settings: BuildSettings,
     set_name: str = DEFAULT_SET,
     scheduler: str | None = None,
+    *,
+    reset: bool = False,
 ) -> list[Built]:
-    """Write the subsets, in the place of any that the set has by those names."""
-    names = _check_names(subsets, set_name, settings)
-    wording = checked_wording(settings)
+    """Write the subsets, in the place of any that the set has by those names.
+
+    What `settings` leaves unset stays as the set has it or, with `reset`, takes its default.
+    """
+    _check_set_name(set_name)
     Manifest.read(path)  # so that no lock is left where there is no data
     with pool(None, scheduler) as executor, locked(path):
         data = Dataset(path, set_name)
-        folder, log = data.folder, shared_log(data)
-        _check_hold_outs(folder, set_name, names, settings)
+        folder, names = data.folder, list(dict.fromkeys(name.upper() for name in subsets))
+        wordings = _wordings(names or [""], settings, {} if reset else _stored_settings(folder, set_name))
+        _check_hold_outs(folder, set_name, wordings)
+        log = log_to_build_from(data)
         _warn_of_missing_causes(log.episodes, names)
         results, tables = list[Built](), dict[str, pa.Table | bytes]()
         with working("Building questions", len(names)) as advance:
             for name in names:
-                result, twins = _build_subset(name, data, log, wording, settings, executor)
+                result, twins = _build_subset(name, data, log, wordings[name], executor)
                 results.append(result)
                 tables |= twins
                 advance(1)
@@ -75,7 +83,7 @@ def build(
         for result in results:
             tables[questions_file(set_name, result.subset)] = result.file
             folder.manifest.built_at[questions_file(set_name, result.subset)] = folder.manifest.frames
-            built[result.subset] = settings.model_dump(mode="json")
+            built[result.subset] = wordings[result.subset].settings.model_dump(mode="json")
         order = [*QUESTIONS_PER_HOUR, *sorted(built)]
         folder.manifest.sets[set_name] = {name: built[name] for name in order if name in built}
         folder.write(tables, replaces=twin_files(folder, set_name) if "PAIRS" in names else ())
@@ -83,10 +91,10 @@ def build(
 
 
 def _build_subset(
-    name: str, data: Dataset, log: Log, wording: Wording, settings: BuildSettings, executor: Executor
+    name: str, data: Dataset, log: Log, wording: Wording, executor: Executor
 ) -> tuple[Built, dict[str, pa.Table]]:
     """The subset and, by file name, the tables of its twins."""
-    twins: dict[str, pa.Table] = {}
+    settings, twins = wording.settings, dict[str, pa.Table]()
     if name == "PAIRS":
         builder = PairBuilder(data, log, settings)
         (table, twins), rejected = builder.build(wording), builder.rejected
@@ -112,32 +120,50 @@ def build_missing(path: Path, subsets: Collection[str], set_name: str = DEFAULT_
     if older := [name for name in subsets if manifest.frames_behind(set_name, name) < manifest.frames]:
         say(f"{', '.join(older)}: built from the earlier play only. Run build-qa again to use all of it.")
     if missing := [name for name in subsets if name not in built]:
-        model = next(iter(built), None)
-        whose = f"the settings of {model}" if model else "default settings"
+        whose = f"the settings of {next(iter(built))}" if built else "the set's settings"
         say(f"Building {', '.join(missing)} first, with {whose}.")
-        build(path, missing, BuildSettings.model_validate(built[model] if model else {}), set_name)
+        build(path, missing, BuildSettings(), set_name)
 
 
-def _check_names(subsets: Iterable[str], set_name: str, settings: BuildSettings) -> list[str]:
-    names = list(dict.fromkeys(name.upper() for name in subsets))
-    known = [*QUESTIONS_PER_HOUR, *settings.new_subsets]
-    for name in names or [""]:
-        if name not in known:
+def _stored_settings(folder: Folder, set_name: str) -> dict[str, BuildSettings]:
+    """By subset. `simulate --overwrite` removes a set's questions, but their settings outlive them."""
+    manifest = folder.manifest if set_name in folder.manifest.sets else latest_build(folder.path, set_name)
+    stored = manifest.sets[set_name] if manifest else {}
+    return {subset: BuildSettings.model_validate(saved) for subset, saved in stored.items()}
+
+
+def _wordings(
+    names: list[str], given: BuildSettings, stored: Mapping[str, BuildSettings]
+) -> dict[str, Wording]:
+    """Each subset's settings, proofread. One that is new to the set takes those of the set's first."""
+    first, wordings = next(iter(stored.values()), BuildSettings()), dict[str, Wording]()
+    for name in names:
+        settings = given.over(stored.get(name, first))
+        if name not in (known := [*QUESTIONS_PER_HOUR, *settings.new_subsets]):
             raise InputError(
                 f"Unknown subset {name!r}. Choose from {', '.join(known)}, or define it in a --config file."
             )
-    check_skin(settings.hold_outs.skin)
+        check_skin(settings.hold_outs.skin)
+        same = next((each for each in wordings.values() if each.settings == settings), None)
+        wordings[name] = same or checked_wording(settings)
+    kept = (each.settings.differences(given.over(BuildSettings())) for each in wordings.values())
+    if listed := ", ".join(dict.fromkeys(chain.from_iterable(kept))):
+        say(f"Going on with the set's own {listed}. `build-qa --reset` goes back to the defaults.")
+    return wordings
+
+
+def _check_set_name(set_name: str) -> None:
     try:
         TypeAdapter(Name).validate_python(set_name)
     except ValidationError as error:
         raise InputError(f"A set's name is up to 64 letters, digits, - and _, not {set_name!r}.") from error
-    return names
 
 
-def _check_hold_outs(folder: Folder, set_name: str, names: list[str], settings: BuildSettings) -> None:
+def _check_hold_outs(folder: Folder, set_name: str, wordings: Mapping[str, Wording]) -> None:
     """One subset's training questions would show what another holds out."""
+    hold_outs = next(iter(wordings.values())).settings.hold_outs
     for other, saved in folder.manifest.sets.get(set_name, {}).items():
-        if other not in names and BuildSettings.model_validate(saved).hold_outs != settings.hold_outs:
+        if other not in wordings and BuildSettings.model_validate(saved).hold_outs != hold_outs:
             raise InputError(
                 f"{other} in this set has other hold-outs, and the two would leak into each other. "
                 "Add it to --subset, or choose another --set."

@@ -67,20 +67,19 @@ class Config:
     def build_settings(
         self, templates: str | Path | None = None, held_out: Mapping[str, Any] = {}, **options: Any
     ) -> BuildSettings:
+        """Only what the file or an option gives is set, so that `BuildSettings.over` keeps the rest."""
         saved = self._tables.build
         if not templates and saved.templates is not None:
             templates = self._path(saved.templates)
-        texts, sources = read_overrides(Path(templates)) if templates else ({}, {})
-        return BuildSettings.model_validate(
-            saved.model_dump(exclude={"subset"})
-            | {
-                "templates": texts,
-                "sources": sources | self._wording_sources(),
-                "hold_outs": saved.hold_outs.model_dump() | _given(held_out),
-                "subsets": self._tables.subsets,
-            }
-            | _given(options)
-        )
+        texts, sources = read_overrides(Path(templates)) if templates else (None, {})
+        given = {
+            "templates": texts,
+            "sources": sources | self._wording_sources(),
+            "hold_outs": saved.hold_outs.model_dump(exclude_unset=True) | _given(held_out),
+            "subsets": self._tables.subsets,
+        }
+        in_file = saved.model_dump(exclude={"subset", "templates"}, exclude_unset=True)
+        return BuildSettings.model_validate(in_file | _given(given) | _given(options))
 
     def _wording_sources(self) -> dict[str, str]:
         return {

@@ -1,15 +1,21 @@
 """From stored tables to the log that questions are about."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
 import pyarrow as pa
 
+from mariogen import game
 from mariogen.dataset import Dataset
+from mariogen.pipeline.workers import threads
+from mariogen.qa.judge import SHORTEST_DWELL
 from mariogen.qa.log import Log
-from mariogen.store.tables import read_events
+from mariogen.records import DWELL, Array
+from mariogen.store.folder import Folder
+from mariogen.store.tables import IMPORTED_RULES, read_events, read_scenes
+from mariogen.vocabulary import Stage
 
 
 def read_log(data: Dataset, *, with_twins: bool = False) -> Log:
@@ -17,18 +23,43 @@ def read_log(data: Dataset, *, with_twins: bool = False) -> Log:
     return log_of([data.episodes(twins=part) for part in parts], [data.events(twins=part) for part in parts])
 
 
-def shared_log(data: Dataset) -> Log:
-    """The log of play, in a form that a cluster's workers read from the folder, each once."""
-    return replace(read_log(data), reload=partial(_read_once, data))
+def log_to_build_from(data: Dataset) -> Log:
+    """The log of play with its dwell times, in a form that a cluster's workers read from the folder."""
+    episodes, events = data.episodes(), data.events()
+    with threads() as executor:
+        dwells = list(executor.map(partial(_stored_dwells, data.folder), data.folder.names("episodes/")))
+    return replace(log_of([episodes], [events], dwells), reload=partial(_read_once, data))
 
 
 @lru_cache(maxsize=1)
 def _read_once(data: Dataset) -> Log:
-    return read_log(data)
+    return log_to_build_from(data)
 
 
-def log_of(episodes: Sequence[pa.Table], events: Sequence[pa.Table]) -> Log:
+def log_of(episodes: Sequence[pa.Table], events: Sequence[pa.Table], dwells: Sequence[Array] = ()) -> Log:
     all_episodes, all_events = (
         pa.concat_tables(part, promote_options="default") for part in (episodes, events)
     )
-    return Log.of(all_episodes, read_events(all_events), np.asarray(all_events["episode"]))
+    measured = np.concatenate(dwells) if dwells else None
+    return Log.of(all_episodes, read_events(all_events), np.asarray(all_events["episode"]), measured)
+
+
+def dwells_of(shard: Mapping[str, pa.Table]) -> Array:
+    """The dwell times of a shard's events, from its episodes, events and scenes."""
+    episodes = shard["episodes"].select(["episode", "stage"]).to_pydict()
+    starts = np.searchsorted(shard["events"]["episode"], episodes["episode"])
+    by_episode = zip(np.split(read_events(shard["events"]), starts[1:]), episodes["stage"], strict=True)
+    return np.concatenate(
+        [
+            game.dwell_times(events, read_scenes(shard["scenes"], Stage.of(stage), row))
+            for row, (events, stage) in enumerate(by_episode)
+        ]
+    )
+
+
+def _stored_dwells(folder: Folder, name: str) -> Array:
+    episodes, events = folder.read(name), folder.read(name.replace("episodes/", "events/"))
+    if episodes["rules"][0].as_py() == IMPORTED_RULES:  # with no scenes to measure, the least is assumed
+        return np.full(len(events), SHORTEST_DWELL, DWELL)
+    scenes = folder.read(name.replace("episodes/", "scenes/"))
+    return dwells_of({"episodes": episodes, "events": events, "scenes": scenes})

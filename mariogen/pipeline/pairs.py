@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from mariogen import game
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
-from mariogen.pipeline.logs import log_of
+from mariogen.pipeline.logs import dwells_of, log_of
 from mariogen.pipeline.recipe import Recipe
 from mariogen.pipeline.recorded import played_level
 from mariogen.pipeline.twins import LEAD_OUT, Fork, try_forks
@@ -27,18 +27,17 @@ from mariogen.qa.judge import verdicts_on
 from mariogen.qa.log import Log
 from mariogen.qa.pairs import PAIRED, PairKind, choose_pairs, differing_questions
 from mariogen.qa.settings import BuildSettings
-from mariogen.qa.subsets import Draft, random_stream
+from mariogen.qa.subsets import NOT_CHOSEN, Draft, random_stream
 from mariogen.qa.table import digests, question_table
 from mariogen.qa.wording import Wording
 from mariogen.records import EVENT, Array
 from mariogen.store.folder import Folder
-from mariogen.store.manifest import DEFAULT_SET, FIRST_RECORDED
+from mariogen.store.manifest import DEFAULT_SET, FIRST_RECORDED, FIRST_TWIN
 from mariogen.store.tables import Episode, shard_tables
 
 STRIDE = 20  # frames of play for each clip that is forked
 EPISODES_PER_BATCH = 64
 TWINS_PER_SHARD = 1024
-TWIN_NUMBERS = 10**9  # each set has a range this wide, above all episodes of play
 
 
 class PairBuilder:
@@ -58,13 +57,18 @@ class PairBuilder:
         size = max(self.settings.size_of("PAIRS", self.log.hours) // 2, 1)
         rng = random_stream(self.settings, "PAIRS")
         chosen = choose_pairs(candidates, kinds, self.log.splits[episodes], size, rng)
-        self.rejected["left out to balance answers, or not needed"] = len(candidates) - len(chosen)
+        self.rejected[NOT_CHOSEN] = len(candidates) - len(chosen)
         if not len(chosen):
             return pa.table({}), {}
         chosen = chosen[np.argsort(chosen["clip"])]
         forks = [forks[index] for index in chosen["clip"]]
-        files = self._record(forks)
-        return self._questions(forks, chosen["program"], files, wording, rng), files
+        shards = self._record(forks)
+        files = {
+            f"twins/{name}/{self.data.set}-{number:05}.parquet": table
+            for number, shard in enumerate(shards)
+            for name, table in shard.items()
+        }
+        return self._questions(forks, chosen["program"], shards, wording, rng), files
 
     def _search(self) -> tuple[list[Fork], Array]:
         """Forks, and candidates whose `clip` is an index into them."""
@@ -90,7 +94,7 @@ class PairBuilder:
                 if twins:
                     found.append(self._candidates(twins))
                     found[-1]["clip"] += len(forks)
-                    forks += [fork for fork, _ in twins]
+                    forks += [fork for fork, *_ in twins]
                 advance(len(rows))
         return forks, np.concatenate(found)
 
@@ -103,12 +107,13 @@ class PairBuilder:
         )
         return game.Forker(level, seed, scenes.frames["keys"]), events
 
-    def _candidates(self, twins: list[tuple[Fork, Array]]) -> Array:
-        rows, begins, ends, kinds = np.array([fork[:4] for fork, _ in twins]).T
+    def _candidates(self, twins: list[tuple[Fork, Array, Array]]) -> Array:
+        forks, events, dwells = zip(*twins, strict=True)
+        rows, begins, ends, kinds = np.array([fork[:4] for fork in forks]).T
         numbers = np.arange(len(twins))
         episodes = self.log.episodes.select(["stage", "split"]).take(rows).append_column("episode", [numbers])
-        events = np.concatenate([events for _, events in twins], dtype=EVENT)
-        twin_log = Log.of(episodes, events, np.repeat(numbers, [len(events) for _, events in twins]))
+        owners = np.repeat(numbers, list(map(len, events)))
+        twin_log = Log.of(episodes, np.concatenate(events, dtype=EVENT), owners, np.concatenate(dwells))
         clips, twin_clips = (
             make_clips(self.log, rows, begins, ends),
             _twin_clips(twin_log, numbers, ends - begins),
@@ -117,11 +122,11 @@ class PairBuilder:
         self.rejected += rejected
         return np.asarray(found[is_usable(twin_log, twin_clips, self.settings.hold_outs)[found["clip"]]])
 
-    def _record(self, forks: list[Fork]) -> dict[str, pa.Table]:
+    def _record(self, forks: list[Fork]) -> list[dict[str, pa.Table]]:
         """Play the chosen forks again, and this time keep their scenes."""
-        set_name, files = self.data.set, dict[str, pa.Table]()
-        base = TWIN_NUMBERS * (1 if set_name == DEFAULT_SET else 2 + zlib.crc32(set_name.encode()) % 10**6)
-        for shard, first in enumerate(range(0, len(forks), TWINS_PER_SHARD)):
+        set_name, shards = self.data.set, []
+        base = FIRST_TWIN * (1 if set_name == DEFAULT_SET else 2 + zlib.crc32(set_name.encode()) % 10**6)
+        for first in range(0, len(forks), TWINS_PER_SHARD):
             batch, twins = forks[first : first + TWINS_PER_SHARD], list[Episode]()
             for row, siblings in groupby(batch, lambda fork: fork.episode):
                 (forker, _), parent = self._forker(row), self.parents[row]
@@ -136,22 +141,22 @@ class PairBuilder:
                 tables[name] = tables[name].append_column("parent", [parents[twin_rows]])
             starts = [fork.begin - LEAD_IN for fork in batch]
             tables["episodes"] = tables["episodes"].append_column("parent_frame", [starts])
-            files |= {f"twins/{name}/{set_name}-{shard:05}.parquet": table for name, table in tables.items()}
-        return files
+            shards.append(tables)
+        return shards
 
     def _questions(
         self,
         forks: list[Fork],
         programs: Array,
-        files: dict[str, pa.Table],
+        shards: list[dict[str, pa.Table]],
         wording: Wording,
         rng: np.random.Generator,
     ) -> pa.Table:
-        episodes, events = (
-            [table for name, table in files.items() if name.startswith(f"twins/{part}/")]
-            for part in ("episodes", "events")
+        log = log_of(
+            [self.log.episodes, *(shard["episodes"] for shard in shards)],
+            [self.data.events(), *(shard["events"] for shard in shards)],
+            [self.log.events["dwell"], *map(dwells_of, shards)],
         )
-        log = log_of([self.log.episodes, *episodes], [self.data.events(), *events])
         rows, begins, ends, kinds = np.array([fork[:4] for fork in forks]).T
         twin_clips = _twin_clips(log, len(self.parents) + np.arange(len(forks)), ends - begins)
         clips = np.column_stack([make_clips(log, rows, begins, ends), twin_clips])
@@ -161,9 +166,8 @@ class PairBuilder:
         candidates["verdict"] = verdicts_on(log.events, clips, PAIRED.records(candidates["program"]))
 
         answers, pair = candidates["verdict"]["value"].reshape(-1, 2), np.arange(len(clips)) // 2
-        options = draw_options(
-            PAIRED, PAIRED.possible_answers(log), PAIRED.subject_of(programs), answers, rng
-        )
+        possible = PAIRED.possible_answers(log)[PAIRED.subject_of(programs)]
+        options = draw_options(PAIRED.records(programs)["ask"], possible, answers, rng)
         draft = Draft("PAIRS", log, PAIRED, clips, Selection(candidates, pair, options[pair]), self.rejected)
         table = question_table(draft, wording, self.settings)
         ids = table["id"].combine_chunks()

@@ -9,14 +9,15 @@ import pyarrow as pa
 
 from mariogen import render
 from mariogen.errors import InputError
-from mariogen.pipeline.logs import log_of
+from mariogen.pipeline.logs import dwells_of, log_of
 from mariogen.pipeline.recipe import Recipe
 from mariogen.pipeline.workers import threads
+from mariogen.progress import say
 from mariogen.qa.plans import PLANS
 from mariogen.qa.proofreading import checked_wording
 from mariogen.qa.question import Question, Questions
 from mariogen.qa.settings import BuildSettings
-from mariogen.qa.subsets import draft_subset
+from mariogen.qa.subsets import NOT_CHOSEN, TOO_FEW_FRAMES, draft_subset
 from mariogen.qa.table import question_table
 from mariogen.qa.wording import Wording
 from mariogen.records import Array, Scenes
@@ -86,17 +87,26 @@ class Stream:
             numbers = range(batch * EPISODES_PER_BATCH, (batch + 1) * EPISODES_PER_BATCH)
             episodes = [recipe.play(number) for number in numbers]
             table = pa.concat_tables(self._questions(episodes, batch)).sort_by("id")
-            if not len(table):
-                raise InputError("These settings give no question whose answers can be balanced.")
+            if not len(table) and batch == self.worker:  # a later batch is empty only by bad luck
+                advice = " Allow more frames." if self.frames else ""
+                raise InputError(f"These settings give no question whose answers can be balanced.{advice}")
             yield Questions(table), {episode.number: episode.recording.scenes for episode in episodes}
 
     def _questions(self, episodes: list[Episode], batch: int) -> Iterable[pa.Table]:
         tables = shard_tables(episodes)
-        log = log_of([tables["episodes"]], [tables["events"]])
+        log = log_of([tables["episodes"]], [tables["events"]], [dwells_of(tables)])
         settings = self.settings.model_copy(update={"seed": self.settings.seed << 32 | batch})
         wording = Wording(settings)  # a new one, or its memory of texts would grow without end
         with threads(1) as executor:
             drafts = [
-                draft_subset(log, name, settings.plan(name), settings, executor) for name in self.subsets
+                draft_subset(log, name, settings.plan(name), settings, executor, self.frames)
+                for name in self.subsets
             ]
+        if self.frames and not batch:
+            left_out = sum(draft.rejected[TOO_FEW_FRAMES] for draft in drafts)
+            valid = sum(len(draft.selection.blocks) + draft.rejected[NOT_CHOSEN] for draft in drafts)
+            say(
+                f"Left out {left_out:,} of the first {left_out + valid:,} possible questions, "
+                f"which are out of reach from {self.frames} frames a clip."
+            )
         return (question_table(draft, wording, settings) for draft in drafts)

@@ -35,8 +35,8 @@ class Fork(NamedTuple):
 
 def try_forks(
     forker: game.Forker, events: Array, clips: Array, random: Random
-) -> Iterator[tuple[Fork, Array]]:
-    """Fork the clips of one episode, and yield the forks that change nothing else, with their events."""
+) -> Iterator[tuple[Fork, Array, Array]]:
+    """Fork the clips of one episode, and yield those that change nothing else, with events and dwells."""
     for episode, begin, end in sorted(clips[["episode", "begin", "end"]].tolist()):
         story = _story(events, begin, end)
         snapshot = forker.at(begin - LEAD_IN)
@@ -48,7 +48,7 @@ def try_forks(
                 twin = fork.play(snapshot)
                 whole = len(twin.scenes.frames) == LEAD_IN + end - begin + LEAD_OUT
                 if whole and _is_minimal(fork, story, _story(twin.events, LEAD_IN, LEAD_IN + end - begin)):
-                    yield fork, twin.events.copy()
+                    yield fork, twin.events.copy(), game.dwell_times(twin.events, twin.scenes)
 
 
 def _changes(kind: PairKind, enemies: list[game.Enemy], story: Story, random: Random) -> dict[int, Target]:

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mariogen.qa.catalogue import Catalogue
-from mariogen.qa.decoys import UNSEATED, seat, seekers_of
+from mariogen.qa.decoys import ANY, UNSEATED, barred_answers, seat, seekers_of
 from mariogen.qa.log import Log
 from mariogen.qa.mix import MOST_OPTIONS, choose_by_mix, families_of
 from mariogen.qa.plans import Plan
@@ -58,8 +57,8 @@ class Pool(NamedTuple):
 
 def choose_blocks(pool: Pool, size: int, width: int, rng: np.random.Generator) -> Selection:
     """Up to `size` questions, in blocks of `width` or of all their possible answers."""
-    if pool.plan.decoys:
-        return _choose_with_decoys(pool, size, width, rng)
+    if pool.plan.decoys or pool.plan.asks_causes:
+        return _choose_by_seating(pool, size, width, rng)
     order, cell, layer = _layers(pool, rng)
     answers = pool.possible.sum(axis=1)[pool.subjects[order]]
     widths = np.clip(answers, 1, width)
@@ -78,17 +77,21 @@ def choose_blocks(pool: Pool, size: int, width: int, rng: np.random.Generator) -
     return _with_options(candidates[by_answer], cell << 24 | ranks_in_runs(cell) % depths[kept], size, rng)
 
 
-def _choose_with_decoys(pool: Pool, size: int, width: int, rng: np.random.Generator) -> Selection:
+def _choose_by_seating(pool: Pool, size: int, width: int, rng: np.random.Generator) -> Selection:
+    """For blocks whose options must suit each question: a decoy among them, or no further cause."""
     pool = pool._replace(
         candidates=pool.candidates[np.lexsort((rng.random(len(pool.candidates)), pool.cells))]
     )
     candidates, cell = pool.candidates, runs_of(pool.cells)
     seekers = seekers_of(pool.log.events, pool.clips[candidates["clip"]], pool.asks, candidates["verdict"])
-    depth = np.full(len(cell), UNSEATED)
-    seat(seekers, np.append(np.flatnonzero(ranks_in_runs(cell) == 0), len(cell)), width, depth)
+    depth, widths = np.full(len(cell), UNSEATED), np.full(len(cell), width)
+    if not pool.plan.decoys:
+        answers = pool.possible.sum(axis=1)[pool.subjects]
+        seekers["decoys"], widths = np.where(answers >= FEWEST_ANSWERS, ANY, 0), np.clip(answers, 1, width)
+    seat(seekers, np.append(np.flatnonzero(ranks_in_runs(cell) == 0), len(cell)), widths, depth)
     blocks, seated = cell << 24 | depth, np.flatnonzero(depth != UNSEATED)
     heads = seated[np.unique(blocks[seated], return_index=True)[1]]
-    taken = heads[_by_mix(pool, heads, depth[heads], np.full(len(heads), width), size, rng)]
+    taken = heads[_by_mix(pool, heads, depth[heads], widths[heads], size, rng)]
     kept = np.isin(blocks, blocks[taken])
     return _with_options(candidates[kept], blocks[kept], size, rng)
 
@@ -134,20 +137,20 @@ def choose_capped(pool: Pool, size: int, rng: np.random.Generator) -> Selection:
     subjects, answers = pool.subjects, pool.candidates["verdict"]["value"]
     under_cap = ranks_in_groups(subjects * VALUES + answers, rng.random(len(answers))) < size / 100
     rows = rng.permutation(np.flatnonzero(under_cap & (pool.possible.sum(axis=1)[subjects] > 1)))[:size]
-    options = draw_options(pool.plan.catalogue, pool.possible, subjects[rows], answers[rows, None], rng)
-    return Selection(pool.candidates[rows], np.arange(len(rows)), options)
+    chosen, asks = pool.candidates[rows], pool.asks[rows]
+    barred = barred_answers(pool.log.events, pool.clips[chosen["clip"]], asks, chosen["verdict"])
+    options = draw_options(asks, pool.possible[subjects[rows]] & ~barred, answers[rows, None], rng)
+    return Selection(chosen, np.arange(len(rows)), options)
 
 
-def draw_options(
-    catalogue: Catalogue, possible: Array, subjects: Array, answers: Array, rng: np.random.Generator
-) -> Array:
-    """Options in random order: each row of `answers`, and other possible answers to its subject."""
+def draw_options(asks: Array, possible: Array, answers: Array, rng: np.random.Generator) -> Array:
+    """Each question's options in random order: its row of `answers`, and others that are `possible`."""
     answers, values = answers.astype(np.int64), np.arange(VALUES)
     # A count's options are five numbers in a row, and the answers may lie anywhere among them.
     lowest = answers.min(axis=1) - rng.integers(np.maximum(MOST_OPTIONS - np.ptp(answers, axis=1), 1))
     lowest = np.clip(lowest, 0, VALUES - MOST_OPTIONS)[:, None]
-    counts = catalogue.subject_records["ask"][subjects, None] == Ask.COUNT
-    allowed = np.where(counts, (lowest <= values) & (values < lowest + MOST_OPTIONS), possible[subjects])
+    counts = asks[:, None] == Ask.COUNT
+    allowed = np.where(counts, (lowest <= values) & (values < lowest + MOST_OPTIONS), possible)
     scores = np.where(allowed, rng.random(allowed.shape), np.inf)
     np.put_along_axis(scores, answers, -1, axis=1)
     options = np.argsort(scores, axis=1)[:, :MOST_OPTIONS]

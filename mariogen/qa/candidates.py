@@ -32,6 +32,7 @@ DOUBTS = {
     Doubt.NEITHER_EASY_NOR_HARD: "every match has the same answer",
     Doubt.OTHER_SUBSET: "belongs to another subset",
     Doubt.CAUSE_NOT_SEEN: "the cause isn't seen in the clip",
+    Doubt.FLEETING_ANSWER: "the place or the culprit shows too briefly",
 }
 
 

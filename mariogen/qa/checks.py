@@ -7,9 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mariogen.qa.columns import codes_of, joined, texts
+from mariogen.qa.decoys import barred_answers
+from mariogen.qa.evidence import Evidence
 from mariogen.qa.judge import Doubt
 from mariogen.qa.log import Log
-from mariogen.qa.program import Ask, Subset, token_of
+from mariogen.qa.program import CAUSAL_ASKS, Ask, Subset, token_of, tokens_of
 from mariogen.qa.rerun import rerun
 from mariogen.qa.table import clip_names
 from mariogen.qa.wording import Wording
@@ -32,6 +34,7 @@ def question_faults(log: Log, questions: pa.Table, subset: str, wording: Wording
         "its evidence isn't what its program gives": clear
         & _differ(_as_text(questions["evidence"]), _as_text(run.numbers())),
         "its right option isn't its answer": _differ(questions["answer"], _right_options(questions)),
+        "a wrong option is a true cause too": _offers_a_further_cause(run, questions, clear),
         **storage_checks(log, questions, run.clips),
     }
     if subset in Subset.__members__:
@@ -90,6 +93,16 @@ def _right_options(questions: pa.Table) -> pa.Array:
     )
     places = pa.array(np.cumsum(counts) - counts + index, mask=(index < 0) | (index >= counts))
     return pc.list_flatten(questions["options"]).take(places)
+
+
+def _offers_a_further_cause(run: Evidence, questions: pa.Table, clear: Array) -> Array:
+    asks, options = run.programs["ask"], questions["option_values"].combine_chunks()
+    rows = np.flatnonzero(clear & np.isin(asks, CAUSAL_ASKS))
+    barred = barred_answers(run.log.events, run.clips[rows], asks[rows], run.verdicts[rows])
+    offered = options.take(rows)
+    values = pc.index_in(pc.list_flatten(offered), pa.array(tokens_of(Ask.CAUSE))).fill_null(0)
+    owners = np.asarray(pc.list_parent_indices(offered))
+    return np.bincount(rows[owners], barred[owners, np.asarray(values)], len(asks)) > 0
 
 
 def _varies_within(groups: pa.Array, values: pa.Array) -> Array:

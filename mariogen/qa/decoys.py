@@ -9,12 +9,13 @@ import numpy as np
 
 from mariogen.compiling import compiled, entry_point
 from mariogen.qa.deeds import NO_EVENT
-from mariogen.qa.program import Ask
+from mariogen.qa.program import LOGGED_ASKS, VALUES, Ask
 from mariogen.records import Array
 
 # `barred` answers are further causes of the same effect: as wrong options, they would be partly right.
 SEEKER = np.dtype([("answer", "<i8"), ("decoys", "<i8"), ("barred", "<i8")])
 UNSEATED = -1
+ANY = -1  # the set of all answers
 
 
 def seekers_of(events: Array, clips: Array, asks: Array, verdicts: Array) -> Array:
@@ -22,6 +23,12 @@ def seekers_of(events: Array, clips: Array, asks: Array, verdicts: Array) -> Arr
     seekers = np.zeros(len(clips), SEEKER)
     _fill_seekers(events, clips, np.ascontiguousarray(asks), np.ascontiguousarray(verdicts), seekers)
     return seekers
+
+
+def barred_answers(events: Array, clips: Array, asks: Array, verdicts: Array) -> Array:
+    """bool [questions, VALUES]: the further causes of each effect, none of which may be a wrong option."""
+    barred = np.ascontiguousarray(seekers_of(events, clips, asks, verdicts)["barred"])
+    return np.unpackbits(barred.view(np.uint8), bitorder="little").reshape(-1, VALUES).astype(bool)
 
 
 @entry_point
@@ -32,22 +39,22 @@ def _fill_seekers(events: Array, clips: Array, asks: Array, verdicts: Array, see
         seeker.answer = 1 << np.int64(verdicts[row].value)
         for i in range(clip.low, clip.high):
             event = events[i]
-            if clip.begin <= event.frame < clip.end and event.visible:
+            if clip.begin <= event.frame < clip.end and event.visible and ask < LOGGED_ASKS:
                 seeker.decoys |= 1 << np.int64(event.deed if causal else event.values[ask])
         cause = events[verdicts[row].selected_first].cause if causal else NO_EVENT
         while cause != NO_EVENT:
             seeker.barred |= 1 << np.int64(events[cause].deed)
             cause = events[cause].cause
-        seeker.barred &= ~seeker.answer
+        seeker.barred &= ~(seeker.answer | 1)  # 0 is the value of a cause with no name
         seeker.decoys &= ~(seeker.answer | seeker.barred | 1)
 
 
 @entry_point
-def seat(seekers: Array, cell_starts: Array, width: int, depths: Array) -> None:
+def seat(seekers: Array, cell_starts: Array, widths: Array, depths: Array) -> None:
     """Gather blocks within each cell, and give each seeker its block's number in the cell, or UNSEATED."""
-    members = np.empty(width, np.int64)
     for cell in range(len(cell_starts) - 1):
         first, last, depth = cell_starts[cell], cell_starts[cell + 1], 0
+        members = np.empty(widths[first], np.int64)
         for founder in range(first, last):
             if depths[founder] == UNSEATED and seekers[founder].decoys:
                 members[0] = founder
@@ -63,7 +70,7 @@ def _gather(seekers: Array, depths: Array, first: int, last: int, members: Array
     options, barred = seekers[members[0]].answer, seekers[members[0]].barred
     for seat in range(1, len(members)):
         before = seekers[members[seat - 1]]
-        needed = -1 if before.decoys & options else before.decoys
+        needed = ANY if before.decoys & options else before.decoys
         members[seat] = UNSEATED
         for step in range(last - first):
             row = first + (members[0] - first + step) % (last - first)
@@ -83,4 +90,4 @@ def _fits(seeker: Any, options: int, barred: int, needed: int, last_seat: bool) 
     if seeker.answer & (options | barred | ~needed) or seeker.barred & options:
         return False
     # The last to come must find its decoy there. So must one who comes unasked, which keeps the block open.
-    return bool(seeker.decoys & options if last_seat or needed == -1 else seeker.decoys)
+    return bool(seeker.decoys & options if last_seat or needed == ANY else seeker.decoys)

@@ -17,7 +17,7 @@ class Estimate(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        return f"{self.mean:.1f} ({self.low:.1f}–{self.high:.1f})"
+        return f"{self.mean:.1f} ({self.low:.1f} to {self.high:.1f})"
 
 
 class Resampler:

@@ -14,6 +14,7 @@ from mariogen.vocabulary import Action
 
 Record = Any
 COUNTING_GAP = 3
+SHORTEST_DWELL = 3  # frames for which a place or a culprit must show, to be asked about
 AT_ONCE = 3  # frames within which an action is at the same time as the reference
 JUST = 36  # and within which it is just before or after it
 
@@ -34,6 +35,7 @@ class Doubt(IntEnum):
     NEITHER_EASY_NOR_HARD = 10
     OTHER_SUBSET = 11
     CAUSE_NOT_SEEN = 12
+    FLEETING_ANSWER = 13
 
 
 class Matches(NamedTuple):
@@ -279,6 +281,10 @@ def _judge_event(events: Array, clip: Record, program: Record, of: Matches, verd
     verdict.value = _value(events[selected], clip, program.ask)
     if not verdict.value:
         return Doubt.NO_CLEAR_VALUE
+    showing = _answer_shows_for(events[selected], clip, program.ask)
+    if showing < SHORTEST_DWELL:
+        return Doubt.FLEETING_ANSWER
+    verdict.period = min(verdict.period, showing)
     if program.ask == Ask.ACTION:  # he always does other things too
         verdict.subset = Subset.HT.value
     if of.total == 1 or program.ask == Ask.ACTION:
@@ -296,6 +302,18 @@ def _judge_event(events: Array, clip: Record, program: Record, of: Matches, verd
             )
             return Doubt.NONE
     return Doubt.NEITHER_EASY_NOR_HARD
+
+
+@compiled
+def _answer_shows_for(event: Record, clip: Record, ask: int) -> int:
+    """In frames. An event can show for longer than what is asked of it does."""
+    if ask == Ask.PLACE:
+        return int(event.dwell.place)
+    if ask == Ask.TARGET or ask == Ask.CAUSE:  # what caused a hurt is named after its culprit
+        return int(event.dwell.target)
+    if ask == Ask.CHANGE:  # some frame must show the form before it
+        return int(event.frame - clip.begin)
+    return int(clip.end - clip.begin)
 
 
 @compiled

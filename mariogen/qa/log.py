@@ -10,8 +10,10 @@ import pyarrow.compute as pc
 
 from mariogen.qa.deeds import NO_EVENT, trace_chains
 from mariogen.qa.program import BY_MARIO, CHANGES_FORM, LOGGED_ASKS, Change, signature
-from mariogen.records import Array
+from mariogen.records import DWELL, Array
 from mariogen.vocabulary import FPS, KIND_OF, SPLITS, Action, Form, Kind, Stage, Target
+
+UNMEASURED = (255, 255)  # a DWELL that limits nothing
 
 # `values` is indexed by Ask, from TARGET to ORIGIN, and `roots` by the two causal ones: see `deeds`.
 # `number` is the event's number in its episode.
@@ -24,6 +26,7 @@ LOGGED = np.dtype(
         ("cause", "<i4"),
         ("roots", "<i4", 2),
         ("trace", "<i2"),
+        ("dwell", DWELL),
         ("values", "u1", LOGGED_ASKS),
         ("deed", "u1"),
         ("action", "u1"),
@@ -47,8 +50,13 @@ class Log:
         return (self.reload, ()) if self.reload else (Log, (self.episodes, self.events, self.moments))
 
     @classmethod
-    def of(cls, episodes: pa.Table, events: Array, episode_of_event: Array) -> Self:
-        """Join an episodes table and EVENT records, which come in the order of its rows."""
+    def of(
+        cls, episodes: pa.Table, events: Array, episode_of_event: Array, dwells: Array | None = None
+    ) -> Self:
+        """Join an episodes table and EVENT records, which come in the order of its rows.
+
+        The events' `dwells` decide which questions are asked and their `min_fps`, but never an answer.
+        """
         rows = np.asarray(pc.index_in(episode_of_event, episodes["episode"])).astype(np.int64)
         stages = np.array([Stage.of(token) for token in episodes["stage"].to_pylist()])
         kinds = np.array([KIND_OF.get(target, Kind.NONE) for target in Target])
@@ -57,6 +65,7 @@ class Log:
         logged = np.zeros(len(events), LOGGED)
         for name in ("frame", "object", "trace", "action", "visible"):
             logged[name] = events[name]
+        logged["dwell"] = UNMEASURED if dwells is None else dwells
         firsts = np.searchsorted(rows, rows)
         logged["number"] = np.arange(len(rows)) - firsts
         logged["cause"] = np.where(events["cause"] < 0, NO_EVENT, firsts + events["cause"])

@@ -7,7 +7,7 @@ import numpy as np
 
 from mariogen.qa.catalogue import CAUSAL, SCENIC, TEMPORAL, TIMELESS, YES_NO, Catalogue
 from mariogen.qa.mix import MOST_OPTIONS, Family
-from mariogen.qa.program import Program, Relation, Subset
+from mariogen.qa.program import CAUSAL_ASKS, Program, Relation, Subset
 from mariogen.records import Array
 from mariogen.vocabulary import FPS
 
@@ -25,6 +25,10 @@ class Plan:
     options: int = MOST_OPTIONS
     decoys: bool = False  # one wrong option must really happen in the clip
     relations: tuple[Relation, ...] = tuple(Relation)
+
+    @property
+    def asks_causes(self) -> bool:
+        return any(subject.ask in CAUSAL_ASKS for subject in self.catalogue.subjects)
 
     def relations_of(self, subject: Program) -> list[Relation]:
         in_a_tier = {tier != Subset.NT for tier in self.tiers}

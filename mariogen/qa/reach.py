@@ -41,15 +41,16 @@ def within_reach(questions: pa.Table, *, fps: float | None = None, frames: int |
         kept &= _highest_in_block(questions, np.asarray(questions["min_fps"])) <= fps
         limits.append(f"at {fps:g} frames a second")
     if frames is not None:
+        if frames < 1:
+            raise InputError(f"A clip needs at least 1 frame, not {frames}.")
         kept &= _highest_in_block(questions, frames_needed(questions)) <= frames
         limits.append(f"from {frames} frames a clip")
     if kept.all():
         return questions
     if not kept.any():
         raise InputError(f"No balanced questions can be answered {' and '.join(limits)}. Allow more frames.")
-    say(
-        f"Left out {np.sum(~kept):,} of {len(kept):,} questions, which are out of reach {' or '.join(limits)}."
-    )
+    reach = " or ".join(limits)
+    say(f"Left out {np.sum(~kept):,} of {len(kept):,} questions, which are out of reach {reach}.")
     return questions.filter(kept)
 
 

@@ -73,6 +73,17 @@ class BuildSettings(QuestionOptions):
             check_subset(name, subset)
         return subsets
 
+    def over(self, stored: "BuildSettings") -> "BuildSettings":
+        """Stored settings, with those that were given here in their place."""
+        given = self.model_dump(exclude_unset=True)
+        nested = {name: stored.model_dump()[name] | given.get(name, {}) for name in ("hold_outs", "subsets")}
+        return BuildSettings.model_validate(stored.model_dump() | given | nested | {"sources": self.sources})
+
+    def differences(self, other: "BuildSettings") -> list[str]:
+        """The names of the settings that differ."""
+        ours, theirs = self.model_dump(), other.model_dump()
+        return [name for name in ours if ours[name] != theirs[name]]
+
     @property
     def new_subsets(self) -> list[str]:
         return [name for name, subset in self.subsets.items() if subset.questions]

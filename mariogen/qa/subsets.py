@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
@@ -24,6 +25,8 @@ SPLIT_SHARES = (0.6, 0.2, 0.2)
 EPISODES_PER_BATCH = 8
 # An hour or two of play can't fill enough strict blocks. Up to this size, a subset may have looser ones.
 SMALL_SET = 15_000
+NOT_CHOSEN = "left out to balance answers, or not needed"
+TOO_FEW_FRAMES = "can't be answered from so few frames"
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,10 @@ class Draft:
     rejected: Counter[str]
 
 
-def draft_subset(log: Log, name: str, plan: Plan, settings: BuildSettings, executor: Executor) -> Draft:
+def draft_subset(
+    log: Log, name: str, plan: Plan, settings: BuildSettings, executor: Executor, frames: int | None = None
+) -> Draft:
+    """With `frames`, only questions that so many evenly spaced frames can answer are chosen."""
     # Less play is searched more closely, since its cells are harder to fill.
     stride = math.ceil(plan.stride * np.clip(math.sqrt(log.hours / 13), 0.2, 1))
     clips = sample_clips(log, plan.lengths, stride, random_stream(settings, f"{name} clips"))
@@ -50,17 +56,16 @@ def draft_subset(log: Log, name: str, plan: Plan, settings: BuildSettings, execu
 
     def choose(split: int, size: int) -> Selection:
         rows = np.flatnonzero(log.splits[clips["episode"]] == split)
-        pool = Pool(
-            plan, log, clips, possible, _search_all(log, clips, rows, plan, settings.fps, executor, rejected)
+        found = _search_all(
+            partial(_search, log, plan, settings.fps, frames), clips, rows, executor, rejected
         )
+        pool = Pool(plan, log, clips, possible, found)
         rng = random_stream(settings, name, split)
         if settings.balance == "cap":
             chosen = choose_capped(pool, size, rng)
         else:
             chosen = _choose_strictest(pool, size, min(size, small[split]), rng)
-        rejected["left out to balance answers, or not needed"] += len(pool.candidates) - len(
-            chosen.candidates
-        )
+        rejected[NOT_CHOSEN] += len(pool.candidates) - len(chosen.candidates)
         return chosen
 
     # One split at a time, since the candidates of many hours take more memory than all else.
@@ -87,12 +92,16 @@ def join(selections: list[Selection]) -> Selection:
 
 
 def _search_all(
-    log: Log, clips: Array, rows: Array, plan: Plan, fps: float, executor: Executor, rejected: Counter[str]
+    search: Callable[[Array], tuple[Array, Counter[str]]],
+    clips: Array,
+    rows: Array,
+    executor: Executor,
+    rejected: Counter[str],
 ) -> Array:
     """The candidates on some rows of the clips. Why others were rejected is added to `rejected`."""
     starts = np.flatnonzero(ranks_in_runs(clips["episode"][rows]) == 0)[::EPISODES_PER_BATCH]
     batches, candidates = np.split(rows, starts[1:]), []
-    searches = executor.map(partial(_search, log, plan, fps), [clips[batch] for batch in batches])
+    searches = executor.map(search, [clips[batch] for batch in batches])
     for batch, (found, reasons) in zip(batches, searches, strict=True):
         found["clip"] = batch[found["clip"]]
         candidates.append(found)
@@ -100,13 +109,17 @@ def _search_all(
     return np.concatenate(candidates)
 
 
-def _search(log: Log, plan: Plan, fps: float, clips: Array) -> tuple[Array, Counter[str]]:
+def _search(log: Log, plan: Plan, fps: float, frames: int | None, clips: Array) -> tuple[Array, Counter[str]]:
     found, rejected = list_candidates(log, clips, plan.catalogue, plan.tiers)
     found = found[plan.asks(found["program"])]
     answerable = found[found["verdict"]["period"] * fps >= FPS]
     kept = distinct(answerable, clips)
     rejected[f"can't be answered at {fps:g} frames a second"] = len(found) - len(answerable)
     rejected["repeats another question"] = len(answerable) - len(kept)
+    if frames:
+        lengths = (clips["end"] - clips["begin"])[answerable["clip"]]
+        shown = distinct(answerable[answerable["verdict"]["period"] >= lengths / frames], clips)
+        rejected[TOO_FEW_FRAMES], kept = max(len(kept) - len(shown), 0), shown
     return kept, rejected
 
 

@@ -38,6 +38,7 @@ def question_table(draft: Draft, wording: Wording, settings: BuildSettings) -> p
     question, event = evidence.steps
     held_out = np.bincount(question, is_held_out(log.events, settings.hold_outs)[event], len(clips)) > 0
     episodes = log.episodes.select(["episode", "split", "play"]).take(clips["episode"])
+    answer_index = (options == verdicts["value"][:, None]).argmax(axis=1)
     columns = {
         "clip": clip_names(episodes["play"], clips),
         "episode": episodes["episode"],
@@ -53,7 +54,11 @@ def question_table(draft: Draft, wording: Wording, settings: BuildSettings) -> p
         "steps": verdicts["steps"],
         "program": texts(lambda i: programs[i].to_json(), program_of),
         "wording": choices,
-        **_words(evidence, programs, program_of, choices, options, wording, draft.name),
+        **_questions(programs, program_of, choices, in_test, wording, draft.name),
+        **_answers(evidence.programs["ask"], options, answer_index, wording),
+        "answer_index": answer_index,
+        "option_types": _option_types(evidence, options),
+        "explanation": explain(evidence, programs, program_of, wording),
         "evidence": evidence.numbers(),
         "spans": evidence.spans(),
         "min_fps": FPS / verdicts["period"],
@@ -65,23 +70,26 @@ def question_table(draft: Draft, wording: Wording, settings: BuildSettings) -> p
     }
     # A user's subset may ask of a clip just what another subset does, so its ids include its name.
     apart = [columns["subset"]] if draft.name in settings.new_subsets else []
-    ids = digests("q", columns["clip"], columns["program"], *apart)
+    # A reply's letter means something only with the options in their order, and its score only in one look.
+    offered = pc.binary_join(columns["option_values"], " ")
+    ids = digests("q", columns["clip"], columns["program"], offered, "/", columns["skin"], *apart)
     return pa.table(columns | {"id": ids}, schema=SCHEMA)
 
 
-def reworded(log: Log, questions: pa.Table, wording: Wording) -> pa.Table:
-    """One subset's questions and options, in the words of other templates or another lexicon."""
-    evidence = rerun(log, questions)
-    program_of, programs = codes_of(questions["program"])
+def reworded(log: Log | None, questions: pa.Table, wording: Wording) -> pa.Table:
+    """One subset's questions, in other templates or another lexicon. Explanations need the log."""
+    program_of, texts = codes_of(questions["program"])
+    programs, subset = list(map(Program.from_json, texts)), questions["subset"][0].as_py()
+    asks = np.array([program.ask for program in programs])[program_of]
     numbers = {(ask, token): value for ask in Ask for value, token in enumerate(tokens_of(ask))}
     options = np.full((len(questions), MOST_OPTIONS), NO_OPTION)
-    for row, ask, tokens in zip(
-        options, evidence.programs["ask"], questions["option_values"].to_pylist(), strict=True
-    ):
+    for row, ask, tokens in zip(options, asks, questions["option_values"].to_pylist(), strict=True):
         row[: len(tokens)] = [numbers[ask, token] for token in tokens]
-    choices = np.asarray(questions["wording"])
-    meanings, subset = list(map(Program.from_json, programs)), questions["subset"][0].as_py()
-    words = _words(evidence, meanings, program_of, choices, options, wording, subset)
+    choices, in_test = np.asarray(questions["wording"]), np.asarray(pc.equal(questions["split"], "test"))
+    words = _questions(programs, program_of, choices, in_test, wording, subset)
+    words |= _answers(asks, options, np.asarray(questions["answer_index"]), wording)
+    if log:
+        words["explanation"] = explain(rerun(log, questions), programs, program_of, wording)
     return with_columns(questions, words)
 
 
@@ -89,18 +97,17 @@ def clip_names(plays: pa.Array, clips: Array) -> pa.Array:
     return joined(plays, texts(lambda begin, end: f"-{begin}-{end}", clips["begin"], clips["end"]))
 
 
-def digests(prefix: str, *columns: pa.Array) -> pa.Array:
+def digests(prefix: str, *columns: pa.Array | str) -> pa.Array:
     """A name for each row. Its prefix keeps a spreadsheet from reading it as a number."""
     rows = joined(*columns).cast(pa.binary()).to_pylist()
     return pa.array([prefix + hashlib.blake2b(row, digest_size=9).hexdigest() for row in rows], pa.string())
 
 
-def _words(
-    evidence: Evidence,
+def _questions(
     programs: list[Program],
     program_of: Array,
     choices: Array,
-    options: Array,
+    in_test: Array,
     wording: Wording,
     subset: str,
 ) -> dict[str, pa.Array]:
@@ -113,26 +120,26 @@ def _words(
             return None
         return wording.question(bare, choice, for_test=bool(for_test), subset=subset)
 
-    in_test = evidence.log.splits[evidence.clips["episode"]] == TEST
     return {
         "question": texts(ask, program_of, choices, in_test),
         "bare_question": texts(ask_bare, program_of, choices, in_test),
-        "explanation": explain(evidence, programs, program_of, wording),
-        **_answers(evidence, options, wording),
     }
 
 
-def _answers(evidence: Evidence, options: Array, wording: Wording) -> dict[str, pa.Array]:
+def _answers(asks: Array, options: Array, answer_index: Array, wording: Wording) -> dict[str, pa.Array]:
     offered = options != NO_OPTION
-    asks, counts = evidence.programs["ask"][np.nonzero(offered)[0]], offered.sum(axis=1)
+    asks, counts = asks[np.nonzero(offered)[0]], offered.sum(axis=1)
     answers = texts(lambda ask, value: wording.answer(Ask(ask), value), asks, options[offered])
     values = texts(lambda ask, value: token_of(Ask(ask), value), asks, options[offered])
-    right = options == evidence.verdicts["value"][:, None]
+    right = np.cumsum(counts) - counts + answer_index
     return {
-        "answer": answers.filter(right[offered]),
-        "value": values.filter(right[offered]),
+        "answer": answers.take(right),
+        "value": values.take(right),
         "options": lists(answers, counts),
         "option_values": lists(values, counts),
-        "option_types": lists(pa.array(OPTION_TYPES).take(evidence.option_types(options)[offered]), counts),
-        "answer_index": pa.array(right.argmax(axis=1)),
     }
+
+
+def _option_types(evidence: Evidence, options: Array) -> pa.Array:
+    offered = options != NO_OPTION
+    return lists(pa.array(OPTION_TYPES).take(evidence.option_types(options)[offered]), offered.sum(axis=1))

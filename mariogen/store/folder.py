@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
@@ -11,7 +12,9 @@ import pyarrow.parquet as pq
 
 from mariogen.errors import InputError
 from mariogen.store.files import checksum, flush, locked, replacing
-from mariogen.store.manifest import MANIFEST, Manifest, is_recorded
+from mariogen.store.history import files_to_keep
+from mariogen.store.manifest import FORMAT, MANIFEST, Manifest, is_questions, is_recorded
+from mariogen.store.migrations import migrated_tables
 
 OUR_NAMES = ("scenes", "events", "episodes", "qa", "levels.parquet")
 
@@ -20,6 +23,7 @@ class Folder:
     def __init__(self, path: Path, manifest: Manifest | None = None) -> None:
         self.path = path
         self.manifest = manifest or Manifest.read(path)
+        self._checksums: dict[str, tuple[tuple[int, ...], str]] = {}  # each with its file's version
 
     def names(self, prefix: str) -> list[str]:
         return sorted(name for name in self.manifest.files if name.startswith(prefix))
@@ -32,36 +36,42 @@ class Folder:
         except (OSError, pa.ArrowException) as error:
             raise InputError(f"{self.path / name} is missing or damaged. Run `mariogen verify`.") from error
 
-    def read(self, name: str) -> pa.Table:
-        with (
-            self.reading(name),
-            self.open(name) as source,
-            pq.ParquetFile(source, page_checksum_verification=True) as file,
-        ):
-            return file.read()
+    def read(self, name: str, columns: list[str] | None = None) -> pa.Table:
+        """A table in today's format. It has at least these columns, or by default all."""
+        return self._migrated[name] if name in self._migrated else self._read_stored(name, columns)
 
     def open(self, name: str) -> pa.OSFile:
-        """A table as it was when the manifest was read, or else new play could meet old questions."""
+        """The very table that the manifest listed when it was read, or questions could meet other play."""
         if self.manifest.files.get(name, "").encode() not in (self.path / MANIFEST).read_bytes():
             raise InputError(f"{self.path / name} has changed since the folder was opened. Open it again.")
+        # People edit and save question files, so `Dataset` checks those by the footage that they name.
+        if name in self.manifest.files and not is_questions(name) and not self.is_intact(name):
+            raise InputError(f"{self.path / name} is missing or damaged. Run `mariogen verify`.")
         return pa.OSFile(str(self.inside(name)))
 
     def is_intact(self, name: str) -> bool:
         path = self.inside(name)
-        return path.is_file() and checksum(path) == self.manifest.files.get(name)
+        if not path.is_file():
+            return False
+        status = path.stat()
+        version = status.st_ino, status.st_size, status.st_ctime_ns
+        if self._checksums.get(name, ((), ""))[0] != version:
+            self._checksums[name] = version, checksum(path)
+        return self._checksums[name][1] == self.manifest.files.get(name)
 
     def write(self, tables: Mapping[str, pa.Table | bytes], *, replaces: Iterable[str] = ()) -> None:
         """Write tables and the manifest. Nothing changes until all of them are on disk."""
-        contents = {name: each if isinstance(each, bytes) else encode(each) for name, each in tables.items()}
         stale = {name: self.inside(name) for name in replaces if name not in tables}
+        tables = {name: table for name, table in self._migrated.items() if name not in stale} | dict(tables)
+        contents = {name: each if isinstance(each, bytes) else encode(each) for name, each in tables.items()}
         files = self.manifest.files | {name: sha256(each).hexdigest() for name, each in contents.items()}
         self.manifest.files = {name: files[name] for name in sorted(files.keys() - stale.keys())}
-        manifest = (self.manifest.model_dump_json(indent=1) + "\n").encode()
-        with ExitStack() as drafts:  # the first draft to enter takes its place last
-            for name, content in {MANIFEST: manifest, **contents}.items():
-                draft = drafts.enter_context(replacing(self.inside(name)))
-                draft.write_bytes(content)
-                flush(draft)
+        self.manifest.format, self._migrated = FORMAT, {}
+        touches_questions = any(map(is_questions, [*contents, *stale]))
+        copies = files_to_keep(self.path, self.manifest.files) if touches_questions else {}
+        with self._replacing({MANIFEST: self.manifest.encode(), **contents}):
+            with self._replacing(copies):
+                pass  # questions are kept before anything takes their place
             # Should the program stop here, a manifest that lists a missing file is mended by a rerun,
             # whereas a file that no manifest lists would stay for ever.
             for path in stale.values():
@@ -88,6 +98,28 @@ class Folder:
                 raise InputError(f"{each} is a link, and mariogen writes through none.")
         path.mkdir(parents=True, exist_ok=True)
         return path
+
+    @contextmanager
+    def _replacing(self, contents: Mapping[str, bytes]) -> Iterator[None]:
+        """On entry, all are written as drafts. On exit they take their places, the first one last."""
+        with ExitStack() as drafts:
+            for name, content in contents.items():
+                draft = drafts.enter_context(replacing(self.inside(name)))
+                draft.write_bytes(content)
+                flush(draft)
+            yield
+
+    @cached_property
+    def _migrated(self) -> dict[str, pa.Table]:
+        return migrated_tables(self.manifest, self._read_stored)
+
+    def _read_stored(self, name: str, columns: list[str] | None = None) -> pa.Table:
+        with (
+            self.reading(name),
+            self.open(name) as source,
+            pq.ParquetFile(source, page_checksum_verification=True) as file,
+        ):
+            return file.read(columns)
 
 
 def encode(table: pa.Table) -> bytes:

@@ -9,11 +9,12 @@ from pydantic import BaseModel, StringConstraints, ValidationError
 
 from mariogen.errors import InputError, describe
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 DEFAULT_SET = "default"
 # Episodes that were played by hand or imported are numbered above all simulated ones, and below twins.
 FIRST_RECORDED = 900_000_000
+FIRST_TWIN = 10**9  # each set has a range of twins this wide
 
 # No dots and no leading slash, so that a downloaded manifest can't point outside its folder.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
@@ -33,6 +34,9 @@ class Manifest(BaseModel):
 
     def frames_behind(self, set_name: str, subset: str) -> int:
         return self.built_at.get(questions_file(set_name, subset), self.frames)
+
+    def encode(self) -> bytes:
+        return (self.model_dump_json(indent=1) + "\n").encode()
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -59,6 +63,10 @@ def recorded_file(table: str, episode: int) -> str:
 
 def is_recorded(name: str) -> bool:
     return bool(re.fullmatch(r"\w+/recorded-\d+\.parquet", name))
+
+
+def is_questions(name: str) -> bool:
+    return bool(re.fullmatch(r"(sets/[\w-]+/)?qa/[\w-]+\.parquet", name))
 
 
 def set_folder(set_name: str) -> str:

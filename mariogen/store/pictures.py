@@ -18,7 +18,11 @@ def pictures_table(pngs: Iterable[bytes]) -> pa.Table:
 
 
 def read_pictures(folder: Folder, name: str, frames: Iterable[int], half: bool) -> Array:
-    with folder.reading(name) as path, pq.ParquetFile(path, page_checksum_verification=True) as file:
+    with (
+        folder.reading(name),
+        folder.open(name) as source,
+        pq.ParquetFile(source, page_checksum_verification=True) as file,
+    ):
         pngs = file.read_row_groups(list(frames), use_threads=False)["png"].to_pylist()
         return np.stack([np.asarray(decode(png).reduce(2 if half else 1)) for png in pngs])
 

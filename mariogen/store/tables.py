@@ -48,8 +48,8 @@ def play_digest(scenes: Scenes) -> str:
     return "v" + digest.hexdigest()[:16]
 
 
-def read_scenes(row: pa.Table, stage: Stage) -> Scenes:
-    tiles, *rest = (np.frombuffer(row[part][0].as_buffer(), dtype) for part, dtype in SCENE_PARTS.items())
+def read_scenes(table: pa.Table, stage: Stage, row: int = 0) -> Scenes:
+    tiles, *rest = (np.frombuffer(table[part][row].as_buffer(), dtype) for part, dtype in SCENE_PARTS.items())
     return Scenes(stage, tiles.reshape(ROWS, -1), *rest)
 
 

@@ -1,10 +1,15 @@
+import errno
 import json
+import os
 import sys
+from pathlib import Path
 
+import numba
 import pytest
 from folders import contents, copy_of, rewrite, rows
 
 from mariogen.cli import main
+from mariogen.compiling import entry_point
 from mariogen.store.files import locked
 
 
@@ -127,3 +132,23 @@ def test_failed_checks_exit_with_1(run, folder, tmp_path):
     assert status == 1 and "LEAK in NT" in out
     status, out, _ = run("verify --data data")
     assert status == 1 and "NT.parquet" in out
+
+
+def test_the_version_is_the_one_to_cite(run):
+    status, out, _ = run("--version")
+    citation = (Path(__file__).parents[2] / "CITATION.cff").read_text()
+    assert status == 0 and f"\nversion: {out.split()[1]}\n" in citation
+
+
+def test_audit_reads_a_folder_that_it_cannot_write_to(run, folder, monkeypatch):
+    def refuse(path, *_, **__):
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS), str(path))
+
+    monkeypatch.setattr(Path, "mkdir", refuse)
+    status, out, _ = run(f"audit --subset NT --data {folder}")
+    assert status == 0 and "chance" in out and "read-only" in out
+
+
+def test_compiled_code_runs_where_no_cache_can_be_written(monkeypatch):
+    monkeypatch.setattr(numba.core.caching.CacheImpl, "_locator_classes", [])
+    assert entry_point(lambda number: number + 1)(1) == 2

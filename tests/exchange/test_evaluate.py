@@ -5,18 +5,20 @@ import re
 import resource
 import sys
 import threading
+from dataclasses import asdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
 from commands import run
-from folders import copy_of
+from folders import copy_of, grouped, is_within_reach, variant
 from PIL import Image
 
 import mariogen
 from mariogen.exchange.sampling import select
+from mariogen.exchange.served.credentials import Credentials
 from mariogen.exchange.served.inputs import Frame, Inputs
-from mariogen.exchange.served.journal import Entry, Journal
+from mariogen.exchange.served.journal import Entry, Journal, read_entries
 from mariogen.exchange.served.setup import Setup
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
@@ -32,6 +34,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body | {"key": self.headers["Authorization"]})
+        self.server.headers.append(dict(self.headers))
         step = self.server.script.pop(0) if self.server.script else "stop"
         if isinstance(step, threading.Barrier):
             step.wait(10)
@@ -41,7 +44,13 @@ class Handler(BaseHTTPRequestHandler):
         status, complaint = step if isinstance(step, tuple) else (step if isinstance(step, int) else 200, "")
         choice = {"message": {"content": "A"}, "finish_reason": step}
         answer = {"choices": [choice]} if status == 200 else {"error": {"message": complaint}}
-        data = {"garbage": "<html>", "empty": "{}"}.get(step, json.dumps(answer)).encode()
+        if self.server.count_tokens:
+            answer["usage"] = {"prompt_tokens": self.server.count_tokens(body["messages"][0]["content"])}
+        hidden_error = json.dumps(answer | {"error": {"code": 502, "message": "Provider is down"}})
+        data = {"garbage": "<html>", "empty": "{}", "hidden error": hidden_error}.get(
+            step, json.dumps(answer)
+        )
+        data = data.encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
@@ -56,9 +65,9 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("mariogen.exchange.served.server.FIRST_PAUSE", 0)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.script = [], []
+        server.requests, server.headers, server.script, server.count_tokens = [], [], [], None
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
         server.shutdown()
@@ -71,11 +80,11 @@ def out(tmp_path):
 
 @pytest.fixture
 def evaluate(folder, server, out):
-    def evaluate(arguments, limit=3):
-        url = f"http://127.0.0.1:{server.server_port}/v1"
-        return run(
-            f"evaluate --base-url {url} --model m --subset HT --limit {limit} --out {out} {arguments}", folder
-        )
+    def evaluate(arguments, limit=3, subset="HT", path=None):
+        """In another folder than the shared one, replies go to the default file."""
+        url, file = f"http://127.0.0.1:{server.server_port}/v1", "" if path else f"--out {out}"
+        command = f"evaluate --base-url {url} --model m --subset {subset} --limit {limit} {file} {arguments}"
+        return run(command, path or folder)
 
     return evaluate
 
@@ -99,15 +108,15 @@ def text(request):
 
 
 def test_a_model_gets_the_rules_the_legend_and_timed_frames(evaluate, server, data):
-    status, report, err = evaluate("--frames 4", limit=1)
-    [item], [request] = select(data, ["HT"], "test", 1), server.requests
+    status, report, err = evaluate("--frames 4", limit=1, subset="NT")
+    [item], [request] = select(data, ["NT"], "test", 1, frames=4), server.requests
     offsets = [(item.end - item.begin) * eighths // 8 for eighths in (1, 3, 5, 7)]
     legend, *frames = pictures(request)
     assert status == 0 and legend.shape[1] > 1000
     assert np.array_equal(frames, data.clip(item)[offsets])
     assert re.findall(r"(?m)^([\d.]+) s:$", text(request)) == [f"{offset / 24:.2f}" for offset in offsets]
     assert all(part in text(request) for part in ("platform game", item.question, f"A. {item.options[0]}"))
-    assert "1 of 1 questions out of reach" in err and "m with --input video" in report
+    assert "Left out" in err and "m with --input video, 4 frames a clip, lettered options" in report
 
 
 def test_what_is_declined_is_not_sent(evaluate, server):
@@ -116,8 +125,34 @@ def test_what_is_declined_is_not_sent(evaluate, server):
     assert "platform game" not in text(server.requests[0]) and "A. " not in text(server.requests[0])
 
 
-def test_fps_leaves_nothing_out_of_reach(evaluate):
-    assert "0 of 3 questions out of reach" in evaluate("--fps 2 --no-legend").err
+@pytest.mark.parametrize("arguments", ["", "--frames 12", "--fps 2"])
+def test_every_question_that_is_asked_is_within_reach_of_its_frames(evaluate, server, out, data, arguments):
+    first = evaluate(f"{arguments} --no-legend --workers 1 --json", limit=10)
+    items = {item.id: item for item in data.questions("HT")}
+    assert len(server.requests) == 10
+    for entry, request in zip(saved(out), server.requests, strict=True):
+        assert is_within_reach(items[entry["id"]], len(pictures(request)))
+    assert run(f"score {out} --json", data.path).out == first.out  # the file tells how they were chosen
+
+
+@pytest.mark.parametrize("input", ["video", "evidence"])
+def test_the_number_and_times_of_the_frames_are_no_clue(data, input):
+    inputs = Inputs(data, Setup(model="m", input=input))
+    items = [
+        asdict(item) | {"item": item, "length": item.end - item.begin}
+        for item in data.questions(split="test")
+    ]
+    for block in grouped(items, "subset", "pair", "program", "wording", "option_values", "length"):
+        shown = {tuple(part for part in inputs.parts(row["item"]) if isinstance(part, str)) for row in block}
+        assert len(shown) == 1, block[0]
+
+
+def test_counting_the_evidence_frames_tells_nothing_under_the_cap_either(folder, tmp_path):
+    variant(path := copy_of(folder, tmp_path), ["NT"], balance="cap", size=1000)
+    inputs = Inputs(data := mariogen.load(path, "variant"), Setup(model="m", input="evidence"))
+    counts = [item for item in data.questions() if item.ask == "count"]
+    assert len({item.value for item in counts}) > 4
+    assert len({len(inputs.parts(item)) for item in counts}) == 1
 
 
 def test_each_input_shows_what_it_says(data):
@@ -168,14 +203,16 @@ def test_requests_go_side_by_side(evaluate, server):
     assert evaluate("--input none --workers 3 --retries 0").status == 0
 
 
-@pytest.mark.parametrize("fault", [429, 500, "drop", "torn"])
+@pytest.mark.parametrize("fault", [429, 500, "drop", "torn", "error", "hidden error"])
 def test_a_passing_fault_is_retried(evaluate, server, out, fault):
     server.script = [fault]
     assert evaluate(QUICK).status == 0
     assert (len(server.requests), len(saved(out))) == (4, 3)
 
 
-@pytest.mark.parametrize("fault", [429, 500, 400, "drop", "torn", "garbage", "empty"])
+@pytest.mark.parametrize(
+    "fault", [429, 500, 400, "drop", "torn", "garbage", "empty", "error", "hidden error"]
+)
 def test_a_lasting_fault_loses_only_its_question_until_a_rerun(evaluate, server, out, fault):
     server.script = ["stop", fault]
     status, report, err = evaluate(f"{QUICK} --retries 0")
@@ -191,16 +228,122 @@ def test_a_server_that_is_down_is_given_up(evaluate, server):
 
 def test_a_cut_off_reply_is_counted_apart_and_asked_again_only_with_more_tokens(evaluate, server, out):
     server.script = ["length"] * 3
-    assert json.loads(evaluate(f"{QUICK} --json").out)["outcomes"]["ALL"] == {"cut_off": 3}
+    status, report, _ = evaluate(f"{QUICK} --json")
+    assert (status, json.loads(report)["outcomes"]["ALL"]) == (1, {"cut_off": 3})
     assert "--max-tokens" in evaluate(QUICK).out and len(server.requests) == 3
     evaluate(f"{QUICK} --max-tokens 4000")
     assert [entry["cut_off"] for entry in saved(out)] == [False] * 3
 
 
-def test_a_reasoning_models_parameters_are_learnt(evaluate, server):
-    server.script = [(400, "Use 'max_completion_tokens' instead."), (400, "Unsupported 'temperature'.")]
-    assert evaluate(QUICK).status == 0
-    assert set(server.requests[-1]) == {"model", "messages", "max_completion_tokens", "key"}
+def test_a_run_stops_early_when_replies_are_being_cut_off(evaluate, server):
+    server.script = ["length"] * 60
+    status, report, err = evaluate(QUICK, limit=50)
+    assert (status, report, len(server.requests)) == (1, "", 5) and "--max-tokens" in err
+    assert evaluate(f"{QUICK} --keep-going", limit=50).status == 0 and len(server.requests) == 50
+
+
+def test_a_request_has_only_the_fields_that_are_given(evaluate, server, out):
+    assert "the server's own temperature and max_tokens" in evaluate(QUICK).out
+    assert set(server.requests[-1]) == {"model", "messages", "key"}
+    out.unlink()
+    server.script = [(400, "Use 'max_completion_tokens' instead.")]
+    report = evaluate(f'{QUICK} --max-tokens 9 --temperature 0 --extra-body {{"top_k":2}}').out
+    sent = {"max_completion_tokens": 9, "temperature": 0, "top_k": 2}
+    assert server.requests[-1].items() > sent.items() and "max_tokens" not in server.requests[-1]
+    assert "top_k 2, temperature 0.0, max_tokens 9" in report
+
+
+def counter(context):
+    """Like Ollama, it drops a request's first parts until the rest fits its context."""
+
+    def count(content):
+        sizes = [len(part["text"]) // 4 if "text" in part else 256 for part in content]
+        return next(total for first in range(len(sizes)) if (total := sum(sizes[first:])) <= context)
+
+    return count
+
+
+@pytest.mark.parametrize("context", [4096, 3000, 300])
+@pytest.mark.parametrize("arguments", ["", "--frames 20"])
+def test_a_run_stops_early_when_the_server_drops_frames(
+    evaluate, server, out, context, arguments, monkeypatch
+):
+    if (context, arguments) == (3000, "--frames 20"):  # nothing in its usage looks odd
+        monkeypatch.setattr("mariogen.exchange.served.usage.ROUTINE_CHECK", 10)
+    server.count_tokens = counter(context)
+    status, report, err = evaluate(f"{arguments} --workers 1", limit=40)
+    assert (status, report, saved(out)) == (1, "", []) and "drops frames" in err
+    assert len(server.requests) < 15
+
+
+def test_a_server_that_counts_every_frame_is_believed(evaluate, server, out):
+    server.count_tokens = counter(100_000)
+    assert evaluate("--no-legend", limit=10).status == 0 and len(saved(out)) == 10
+
+
+def test_an_open_ended_run_gets_nothing_for_a_letter(evaluate, out, folder):
+    assert json.loads(evaluate(f"{QUICK} --open-ended --json", limit=20).out)["accuracy"] == 0
+    assert json.loads(run(f"score {out} --json", folder).out)["accuracy"] == 0
+
+
+def test_score_takes_a_part_of_a_runs_own_sample(evaluate, out, folder):
+    whole = json.loads(evaluate(f"{QUICK} --json", limit=30, subset="NT,HT").out)
+    part = json.loads(run(f"score {out} --subset HT --json", folder).out)
+    assert part["outcomes"]["ALL"] == whole["outcomes"]["HT"]
+
+
+def test_after_a_rebuild_only_new_questions_are_paid_for_and_old_replies_still_score(
+    evaluate, server, folder, tmp_path
+):
+    path, arguments = copy_of(folder, tmp_path), f"{QUICK} --json"
+    build(path, ["NT", "HT"], BuildSettings(size=50))
+    before = json.loads(evaluate(arguments, 99, "NT,HT", path).out)
+    [file] = (path / "evaluations").glob("*.jsonl")
+    build(path, ["NT"], BuildSettings(seed=1))
+    assert evaluate(arguments, 99, "NT,HT", path).status == 0 and len(server.requests) == 30
+    assert json.loads(run(f"score {file} --json", path).out)["rows"] == before["rows"]
+
+
+@pytest.mark.parametrize(
+    ("host", "arguments", "key", "has_ids"),
+    [
+        ("127.0.0.1:{port}", "", KEY, True),
+        ("models.example", "", None, False),
+        ("api.openai.com.example", "", None, False),
+        ("models.example", "--api-key-env THEIR_KEY", "theirs", False),
+    ],
+)
+def test_openais_key_and_ids_go_to_no_other_host(
+    evaluate, server, monkeypatch, host, arguments, key, has_ids
+):
+    """Our server stands in for the other hosts, as their proxy."""
+    variables = {
+        "OPENAI_API_KEY": KEY,
+        "OPENAI_ORG_ID": "org-1",
+        "OPENAI_PROJECT_ID": "project-1",
+        "no_proxy": "",
+    }
+    variables |= {"THEIR_KEY": "theirs", "http_proxy": f"http://127.0.0.1:{server.server_port}"}
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    url = f"http://{host.format(port=server.server_port)}/v1"
+    assert evaluate(f"{QUICK} --base-url {url} {arguments}", limit=1).status == 0
+    [headers] = server.headers
+    assert server.requests[0]["key"] == (key and f"Bearer {key}")
+    assert [value in headers.values() for value in ("org-1", "project-1")] == [has_ids] * 2
+
+
+@pytest.mark.parametrize(
+    ("url", "key"),
+    [
+        ("https://api.openai.com/v1", KEY),
+        ("http://api.openai.com/v1", ""),
+        ("https://api.openai.com@a.example", ""),
+    ],
+)
+def test_openais_key_goes_to_its_own_host_by_https(monkeypatch, url, key):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    assert Credentials(url, None).key == key
 
 
 def test_the_key_is_sent_only_if_set_and_is_never_written(evaluate, server, out, monkeypatch):
@@ -212,7 +355,9 @@ def test_the_key_is_sent_only_if_set_and_is_never_written(evaluate, server, out,
     assert status == 1 and "has expired" in err and KEY not in report + err + out.read_text()
 
 
-@pytest.mark.parametrize("change", ["--model other", "--no-rules", "--input transcript", "--open-ended"])
+@pytest.mark.parametrize(
+    "change", ["--model other", "--no-rules", "--input transcript", "--open-ended", "--temperature 1"]
+)
 def test_replies_to_other_prompts_are_left_alone(evaluate, out, change):
     evaluate(QUICK)
     before = out.read_bytes()
@@ -238,6 +383,9 @@ def test_two_runs_dont_share_a_file(evaluate, out):
         ("--base-url no-scheme", "--base-url"),
         ("--input audio", "transcript"),
         ("--frames 0", "frames"),
+        ("--extra-body [1]", "JSON object"),
+        ("--extra-body {", "isn't JSON"),
+        ("--api-key-env NO_SUCH_VARIABLE", "--api-key-env"),
         ("--out replies.csv", ".jsonl"),
     ],
 )
@@ -263,7 +411,7 @@ def test_a_full_disk_leaves_no_half_line_between_replies(tmp_path):
         "max_tokens": 1,
         "request": "",
     }
-    journal = Journal(path, {}, 1)
+    journal = Journal(path, [])
     journal.add(Entry(id="q1", **rest))
     resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size + 20, limits[1]))
     try:
@@ -272,4 +420,4 @@ def test_a_full_disk_leaves_no_half_line_between_replies(tmp_path):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     journal.add(Entry(id="q3", **rest))
-    assert Journal(path, {}, 1).ids == {"q1", "q3"}
+    assert [entry.id for entry in read_entries(path)] == ["q1", "q3"]

@@ -52,7 +52,8 @@ LOG = [
     row(20, "Eat", "Fireflower", form="Superform"),
     row(25, "Mario", "EndFireform", form="Fireform"),
     row(31, "Scene", "Cave"),
-    row(33, "Die", "Falling", mario="cliff"),
+    row(33, "Mario", "EndSuperform", form="Superform"),
+    row(33, "Die", "Falling", form="Superform", mario="cliff"),
     row(41, "Scene", "Castle"),
     row(46, "ENDGAME"),
 ]
@@ -93,7 +94,7 @@ def test_rows_become_episodes_and_events(tmp_path):
         (16, "eat", "coin", None, "air", "small"),
         (19, "eat", "fire_flower", None, "ground", "super"),
         (24, "hurt", None, None, "ground", "fire"),
-        (2, "die", "pit", None, None, "small"),
+        (2, "die", "pit", None, None, "super"),
     ]
     assert {(event["cause"], event["x"], event["y"]) for event in events} == {(None, None, None)}
 
@@ -171,6 +172,22 @@ def as_original(recorded):
             )
             yield row(start + event["frame"], *what, event["means"], form, place, place)
         start += recorded.episodes[number]["frames"]
+
+
+@pytest.mark.parametrize("cut", [1, 2, 9])
+@pytest.mark.parametrize("order", [("short", "long"), ("long", "short")])
+def test_a_log_and_its_shorter_copy_put_no_play_in_two_splits(folder, tmp_path, order, cut):
+    log = list(as_original(Play(folder)))
+    starts = [index for index, each in enumerate(log) if each["action"] == "Scene"]
+    logs = {"short": log[: starts[3] + cut], "long": log[: starts[6]]}
+    for name in order:
+        import_logs(tmp_path / "data", [saved(tmp_path, logs[name], f"{name}.json")])
+    episodes = rows(tmp_path / "data", "episodes/*")
+    if order[0] == "short":
+        beginning = episodes.pop(3)
+        assert (beginning["level"], episodes[3]["level"]) == order
+        assert beginning["split"] == episodes[3]["split"]
+    assert len(episodes) == 6 and len({episode["split"] for episode in episodes[3:]}) > 1
 
 
 def test_questions_come_from_imports_alone(folder, tmp_path, capsys):

@@ -64,10 +64,16 @@ def test_a_span_is_read(read, text):
     assert read(text).by_id == {"q1": Prediction("B", (0, 1.5))}
 
 
-def test_a_span_may_be_absent(read):
-    assert read("id,prediction,start,end\nq1,B,NA,NA\nq2,B,,").by_id == dict.fromkeys(
-        ["q1", "q2"], Prediction("B")
-    )
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"id,prediction,start,end\nq1,B,{cells}" for cells in ("NA,NA", ",", "1.5,", ",2", "1.5")),
+        *(f'id,prediction,span\nq1,B,"{cell}"' for cell in ("", " ", "[]", "[1.5, ]", "[null, null]")),
+        '{"id": "q1", "prediction": "B", "start": 1}',
+    ],
+)
+def test_a_span_or_half_of_one_may_be_absent(read, text):
+    assert read(text).by_id == {"q1": Prediction("B")}
 
 
 def test_repeats_are_named_and_earn_nothing_if_they_differ(read):
@@ -91,7 +97,6 @@ def test_repeats_are_named_and_earn_nothing_if_they_differ(read):
         ('[{"id": "q1", "prediction": {"a": 1}}]', "record 1: expected text"),
         ('{"id": "q1", "prediction": "A", "span": [2, 1]}', "a span is"),
         ('{"id": "q1", "prediction": "A", "span": 5}', "a span is"),
-        ('{"id": "q1", "prediction": "A", "start": 1}', "a span is"),
         pytest.param("[" * 100_000, "too deep", id="deep"),
         ("id,prediction\nq1,A".encode("utf-16"), "UTF-8"),
     ],
@@ -128,5 +133,5 @@ FILES = (
 @given(FILES)
 def test_any_file_is_read_or_refused(read, content):
     with contextlib.suppress(InputError):
-        for id, (reply, span, _) in read(content).by_id.items():
+        for id, (reply, span, *_) in read(content).by_id.items():
             assert id and isinstance(reply, str) and (span is None or 0 <= span[0] <= span[1])

@@ -1,15 +1,13 @@
 from collections import Counter
 
 import pytest
-from folders import copy_of, grouped
+from folders import broken_blocks, copy_of
 
 import mariogen
 from mariogen.exchange.prompts import Prompts, prompts_of
 from mariogen.exchange.sampling import select
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
-
-BLOCK = ("subset", "split", "program", "wording", "option_values")
 
 
 @pytest.fixture(scope="module")
@@ -19,11 +17,6 @@ def data(folder):
 
 def ids(questions):
     return {item.id for item in questions}
-
-
-def broken_blocks(data, questions):
-    chosen, blocks = ids(questions), grouped(data.questions().table.to_pylist(), *BLOCK)
-    return sum(len({row["id"] in chosen for row in block}) == 2 for block in blocks)
 
 
 @pytest.mark.parametrize("limit", [2, 7, 50, 51, 200, 333])

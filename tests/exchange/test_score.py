@@ -1,9 +1,12 @@
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from commands import run
-from folders import copy_of
+from folders import MAIN, copy_of
 
 import mariogen
 from mariogen.exchange.replies import LETTERS
@@ -11,6 +14,7 @@ from mariogen.exchange.sampling import select
 from mariogen.pipeline.audit import audit
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
+from mariogen.qa.templates import bundled_files
 
 
 @pytest.fixture(scope="module")
@@ -149,3 +153,77 @@ def test_bad_input_exits_with_2(data, arguments, cause):
     Path("p").write_text("id,prediction\nq0,A")
     status, out, err = run(f"score {arguments}", data.path)
     assert (status, out) == (2, "") and cause in err
+
+
+def letter(item):
+    return LETTERS[item.answer_index]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ["build-qa --size 200"],
+        ["build-qa --subset HT --seed 1", "build-qa --subset HT --seed 2 --lexicon plain"],
+        ["simulate --hours 0.32", "build-qa"],
+        ["simulate --hours 0.01 --seed 1 --overwrite"],
+    ],
+)
+def test_predictions_score_after_a_rebuild_exactly_as_they_did(folder, tmp_path, change):
+    data = mariogen.load(copy_of(folder, tmp_path))
+    save("p", select(data, MAIN, "test", 300), lambda item: letter(item) if item.begin % 3 else "A")
+    arguments = "p --subset NT,ET,HT --limit 300"
+    before, _ = scored(data, arguments)
+    for command in change:
+        assert run(command, data.path).status == 0
+    after, _ = scored(data, arguments)
+    assert after == before | {"earlier_build": str(data.path / "earlier/1")} != before
+    assert "earlier build" in run(f"score {arguments} --lexicon plain", data.path).out
+
+
+def test_files_of_two_builds_or_of_another_set_are_not_mixed_up(folder, tmp_path):
+    path = copy_of(folder, tmp_path)
+    for name, options in {
+        "old": "--size 100",
+        "new": "--size 200",
+        "frost": "--set frost --hold-out-skin frost",
+    }.items():
+        run(f"build-qa --subset NT {options}", path)
+        save(name, mariogen.load(path, "frost" if name == "frost" else "default").questions("NT"), letter)
+    for arguments, cause in {"new --against old": "another build", "frost": "Give --set frost"}.items():
+        status, _, err = run(f"score {arguments}", path)
+        assert status == 2 and cause in err
+
+
+def test_right_answers_in_any_lexicon_of_the_folder_score_100(folder, tmp_path):
+    own = bundled_files()["lexicons/mario.toml"].replace('goomba"', 'truffle"')
+    build(path := copy_of(folder, tmp_path), ["NT"], BuildSettings(templates={"lexicons/own.toml": own}))
+    data = mariogen.load(path)
+    for lexicon in ("plain", "own"):
+        save("p", select(data, ["NT"], "test", lexicon=lexicon), lambda item: item.answer)
+        assert scored(data, "p --subset NT")[0]["accuracy"] == 100
+
+
+def test_each_file_to_compare_with_gets_its_columns(data):
+    items = list(select(data, ["ET"], "test", 20))
+    for name, count in {"a": 20, "b": 10, "c": 5}.items():
+        save(name, items[:count], letter)
+    report, means = scored(data, "a --against b --against c --subset ET --limit 20")
+    columns = ("against", "difference", "against_2", "difference_2")
+    assert [means["ALL", "all"][name] for name in columns] == [50, 50, 25, 75]
+    assert [report[name]["file"] for name in columns[::2]] == ["b", "c"]
+
+
+def test_a_letter_earns_nothing_where_the_prompt_had_no_options(data):
+    save("p", data.questions("NT", "test"), letter)
+    assert scored(data, "p --subset NT --open-ended")[0]["accuracy"] == 0
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_the_report_prints_in_any_encoding(data, encoding):
+    save("p", data.questions(split="test"), lambda item: item.value)
+    Path("p").write_text(Path("p").read_text() + json.dumps({"id": "\u732b", "prediction": "A"}))
+    command = [sys.executable, "-m", "mariogen", "score", "p", "--data", data.path]
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHONIOENCODING": encoding}, capture_output=True, check=True
+    )
+    assert all(part in done.stdout for part in (b"100.0 (100.0 to 100.0)", b"100 tau", rb"\u732b"))

@@ -14,7 +14,7 @@ from mariogen.learn.evidence import evidence_counts
 from mariogen.learn.examples import BARE, Examples
 from mariogen.learn.lessons import plan_lessons, require_questions
 from mariogen.learn.models import View
-from mariogen.learn.scores import score
+from mariogen.learn.scores import percent, score
 from mariogen.learn.settings import CASES, TrainSettings
 from mariogen.learn.windows import WindowSource
 
@@ -111,7 +111,7 @@ def test_a_pair_counts_only_if_both_are_right_and_stays_out_of_the_total():
         for subset, pair in zip(subsets, pairs, strict=True)
     ]
     scores = score(Examples(pa.Table.from_pylist(rows)), np.arange(8), np.array(list("10111110")))
-    assert scores["accuracy"] == {"NT": 100, "ET": 0, "HT": 100, "ALL": 66.67}
+    assert scores["accuracy"] == {"NT": 100, "ET": 0, "HT": 100, "ALL": pytest.approx(200 / 3)}
     assert scores["probes"] == {"needs_reference": 100, "pairs": 50, "bare_ET": 100, "held_out": None}
 
 
@@ -123,3 +123,7 @@ def test_pairs_change_neither_the_order_of_clips_nor_a_sample(examples):
         each.column("id", each.sample(each.rows("validation"), 9)).tolist() for each in (main, examples)
     ]
     assert samples[0] == samples[1]
+
+
+def test_an_accuracy_is_rounded_only_when_it_is_printed():
+    assert f"{percent(np.arange(100_000) < 90_054):.1f}" == "90.1"

@@ -120,10 +120,12 @@ def test_an_empty_split_is_named(data):
 def test_accuracies_by_part():
     right = np.array([True, False, False, True])
     causal = pa.table({"steps": [1, 1, 3, 0], "nextqa_type": ["CW", "CW", "CW", "TN"]})
-    expected = {"ALL": 50, "one step": 50, "longer chain": 0, "CW": 33.33, "TN": 100}
-    assert causal_accuracy(causal, right) == expected
+    expected = {"ALL": 50, "one step": 50, "longer chain": 0, "CW": 100 / 3, "TN": 100}
+    assert causal_accuracy(causal, right) == pytest.approx(expected)
     story = pa.table({"difficulty": [3, 4, 4, 4]})
-    assert story_accuracy(story, right) == {"level 3": 100, "level 4": 33.33, "mean": 66.66, "ALL": 50}
+    assert story_accuracy(story, right) == pytest.approx(
+        {"level 3": 100, "level 4": 100 / 3, "mean": 200 / 3, "ALL": 50}
+    )
 
 
 def test_the_rules_pick_what_they_are_named_for():

@@ -1,14 +1,17 @@
+import shutil
 from collections import Counter
 
 import pyarrow.parquet as pq
 import pytest
-from folders import MAIN, Play, contents, copy_of, grouped, rows, variant
+from commands import run
+from folders import MAIN, Play, contents, copy_of, grouped, play, rows, variant
 
 import mariogen
 from mariogen.errors import InputError
 from mariogen.pipeline.build import build, build_missing
 from mariogen.pipeline.verify import find_faults
 from mariogen.qa.settings import BuildSettings
+from mariogen.qa.templates import bundled_files
 from mariogen.render import SKINS
 from mariogen.store.files import locked
 
@@ -120,3 +123,46 @@ def test_a_missing_subset_gets_the_settings_of_the_others(path, capsys):
 def test_a_second_writer_is_refused(path):
     with locked(path), pytest.raises(InputError, match="Another mariogen"):
         variant(path)
+
+
+def test_a_set_keeps_its_settings_after_more_play_and_after_new_play(tmp_path):
+    path, words = play(tmp_path / "data", 0.1), tmp_path / "words"
+    words.mkdir()
+    (words / "jump.jinja").write_text(bundled_files()["jump.jinja"].replace("jumped", "boinged"))
+    given = f"--hold-out-kills goomba:stomp --hold-out-skin frost --lexicon plain --templates {words}"
+    assert run(f"build-qa --set ood --subset NT {given}", path).status == 0
+    shutil.rmtree(words)
+    for new_play in ({}, {"overwrite": True, "seed": 1}):
+        play(path, 0.15, **new_play)
+        status, _, err = run("build-qa --set ood --subset NT --subset HT", path)
+        assert status == 0 and "lexicon, hold_outs, templates" in err
+        items, played = rows(path, "sets/ood/qa/NT", "sets/ood/qa/HT"), Play(path)
+        kills = ((item, (e["target"], e["means"])) for item in items for e in played.seen(item))
+        assert {item["split"] for item, kill in kills if kill == ("goomba", "stomp")} == {"test"}
+        assert {item["skin"] for item in items if item["split"] == "test"} == {"frost"}
+        text = " ".join(item["question"] for item in items)
+        assert "boinged" in text and "Mario" not in text
+
+
+def test_what_is_given_replaces_one_stored_setting_and_reset_replaces_all(path, tmp_path):
+    def stored(arguments):
+        assert run(f"build-qa --set mine --subset NT {arguments}", path).status == 0
+        saved = mariogen.load(path).folder.manifest.sets["mine"]["NT"]
+        return saved["size"], saved["lexicon"], saved["hold_outs"]["kills"], saved["hold_outs"]["skin"]
+
+    (tmp_path / "plain.toml").write_text('[build-qa]\nlexicon = "plain"')
+    stored("--size 50 --hold-out-kills goomba:stomp")
+    assert stored("--hold-out-skin frost") == (50, "mario", ["goomba:stomp"], "frost")
+    assert stored(f"--config {tmp_path}/plain.toml") == (50, "plain", ["goomba:stomp"], "frost")
+    assert stored("--reset --size 60") == (60, "mario", [], "default")
+
+
+def test_replaced_questions_are_kept_once_and_may_be_deleted(folder, path):
+    build(path, ["NT"], BuildSettings())
+    assert not (path / "earlier").exists()
+    for _ in range(2):
+        build(path, ["NT"], BuildSettings(size=100))
+    assert [each.name for each in (path / "earlier").iterdir()] == ["1"]
+    assert mariogen.load(path / "earlier/1").questions().table == mariogen.load(folder).questions().table
+    shutil.rmtree(path / "earlier")
+    assert list(find_faults(mariogen.load(path))) == []

@@ -3,7 +3,7 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 import pytest
-from folders import rows
+from folders import is_within_reach, rows
 
 import mariogen
 from mariogen.pipeline import stream
@@ -23,8 +23,8 @@ def test_a_sample_has_frames_and_a_question_that_scores(small_batches):
     item, frames = next(iter(mariogen.stream(seed=3)))
     assert frames.shape == (item.end - item.begin, 240, 320, 3)
     assert mariogen.score(item.answer, item) == 1
-    _, some = next(iter(mariogen.stream(seed=3, frames=4)))
-    assert np.array_equal(some, frames[len(frames) // 8 :: len(frames) // 4])
+    again, some = next(iter(mariogen.stream(seed=3, frames=72)))
+    assert again == item and np.array_equal(some, frames[(2 * np.arange(72) + 1) * len(frames) // 144])
 
 
 def test_workers_share_out_the_batches_of_one_stream(small_batches):
@@ -70,3 +70,11 @@ def test_fifty_thousand_streamed_questions_pass_the_audit():
 def test_levels_may_be_one_path_or_several():
     one, several = (mariogen.stream(play={"levels": given}).play for given in ("designed", ["designed"]))
     assert one.level_texts and one == several
+
+
+def test_a_stream_asks_only_what_its_frames_can_show(small_batches, capsys):
+    samples = list(islice(mariogen.stream(subset="HT", frames=8, half=True), 100))
+    assert all(is_within_reach(item, len(frames)) for item, frames in samples)
+    assert "out of reach from 8 frames" in capsys.readouterr().err
+    with pytest.raises(mariogen.InputError, match="Allow more frames"):
+        next(iter(mariogen.stream(subset="HT", frames=1)))

@@ -5,7 +5,7 @@ from collections import Counter
 from random import Random
 
 import pytest
-from folders import Play, grouped, play, rows
+from folders import Play, copy_of, grouped, play, rewrite, rows, variant
 from qa import plain
 
 import mariogen
@@ -15,7 +15,7 @@ from mariogen.pipeline.verify import find_faults
 from mariogen.qa.program import Program
 from mariogen.qa.settings import BuildSettings
 from mariogen.records import JUMP, RUN
-from mariogen.vocabulary import FPS, Target
+from mariogen.vocabulary import FPS, Action, Target
 
 MARIOS = {"kill", "jump", "hit", "break", "shoot", "throw", "kick", "hold", "eat"}
 
@@ -189,6 +189,52 @@ def test_without_the_cause_the_effect_does_not_happen(path, recorded):
         others, offset = play_without(cause, game.generate_level(seed), seed, scenes.frames["keys"])
         others["frame"] += offset
         what = ["frame", "action", "target", "means", "x", "y"]
-        assert events[what][effect["event"]].tolist() not in others[what].tolist(), item["explanation"]
+        for again in others[others[what] == events[what][effect["event"]]]:
+            # Pre-emption: without this koopa's shell in his hands, he picks up another and does the same.
+            assert cause["action"] == "kill" and others[again["cause"]]["action"] == Action.THROW, item
+            tried["pre-empted"] += 1
         tried[cause["action"]] += 1
+    assert tried.pop("pre-empted", 0) <= 2
     assert set(tried) == {"jump", "shoot", "kill", "appear"}
+
+
+def further_causes(item, recorded):
+    """The values that name the causes behind the one that a question asks for, from the plain log."""
+    [effect], log = subject(item, recorded), recorded.logs[item["episode"]]
+    chain = list(ancestors(effect, log))
+    stomp = next((event for event in chain if event["action"] == "kill"), {"target": None})
+    names = {
+        "jump": lambda event: f"jump_{event['place']}",
+        "hold": lambda event: f"hold_{stomp['target']}",
+        "kill": lambda event: f"kill_{event['target']}_{event['place']}",
+    }
+    return {names[event["action"]](event) for event in chain if event["action"] in names} - {item["value"]}
+
+
+MIXED = {
+    "questions": [
+        {"ask": "cause", "of": [{"action": "kill"}, {"action": "eat"}]},
+        *({"ask": ask, "of": {"action": "kill"}} for ask in ("target", "means", "count")),
+    ]
+}
+
+
+@pytest.mark.parametrize(
+    ("subset", "settings"), [("CAUSAL", {"balance": "cap"}), ("MIXED", {"subsets": {"MIXED": MIXED}})]
+)
+def test_a_true_cause_is_never_a_wrong_option(path, recorded, tmp_path, subset, settings):
+    items = variant(copy_of(path, tmp_path), [subset], **settings)
+    causal = [item for item in items if item["ask"] in ("cause", "origin")]
+    assert sum(bool(further_causes(item, recorded)) for item in causal) > 50
+    assert not any(further_causes(item, recorded) & set(item["option_values"]) for item in causal)
+    assert subset == "CAUSAL" or {item["ask"] for item in items} == {"cause", "target", "means", "count"}
+
+
+def test_verify_names_a_wrong_option_that_is_a_true_cause(path, recorded, tmp_path):
+    def spoil(items):
+        item = next(item for item in items if item["ask"] == "cause" and further_causes(item, recorded))
+        item["option_values"][item["answer_index"] - 1] = min(further_causes(item, recorded))
+
+    rewrite(copy := copy_of(path, tmp_path), "qa/CAUSAL.parquet", spoil)
+    [fault] = find_faults(mariogen.load(copy))
+    assert fault.endswith("a wrong option is a true cause too")

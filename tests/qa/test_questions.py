@@ -6,8 +6,11 @@ from collections import Counter
 from itertools import combinations, pairwise
 
 import pytest
-from folders import MAIN, Play, grouped, rows
+from folders import MAIN, Play, copy_of, grouped, rows, variant
 from qa import plain
+
+import mariogen
+from mariogen.records import BEHIND_TILES, Tile
 
 
 @pytest.fixture(scope="module")
@@ -141,8 +144,69 @@ def test_min_fps_is_enough_at_every_phase_and_a_lower_rate_is_not(items, played)
     for item in items[::3]:
         step = round(24 / item["min_fps"])
         assert survives_sampling(item, played, step), item
-        if item["evidence"] and item["ask"] not in ("third", "count"):
+        lingers = item["ask"] != "place" and item["action"] not in ("hurt", "die")  # as long as its mark
+        if item["evidence"] and item["ask"] not in ("third", "count") and lingers:
             assert not survives_sampling(item, played, step + 1), item
+
+
+def place_drawn(scenes, frame, thing):
+    """What a thing stands on in a frame, by the tile under its feet."""
+    sprites, _ = scenes.sprites_of([frame])
+    [(flags, x, y)] = sprites[sprites["object"] == thing][["flags", "x", "y"]].tolist()
+    if flags & BEHIND_TILES:
+        return "home"
+    row, above = divmod(y + 8, 16)
+    column = (x + int(scenes.frames["camera"][frame])) // 16
+    changes = [
+        tile for when, *spot, tile in scenes.changes.tolist() if when <= frame and spot == [column, row]
+    ]
+    tile = (
+        "air" if above or not 0 <= row < 16 else Tile([scenes.tiles[row, column], *changes][-1]).name.lower()
+    )
+    places = {"bumping": "block", "brick": "block", "hill_top": "hill"}
+    named = (place for place in ("block", "ground", "stairs", "pipe", "cannon") if place in tile)
+    return places.get(tile) or next(named, "air")
+
+
+def test_the_first_frame_that_shows_an_event_shows_its_place(folder, items, played):
+    data, checked = mariogen.load(folder), Counter()
+    for item in items:
+        if item["ask"] == "place" and item["action"] in ("appear", "eat", "shoot", "kick"):
+            program, reference, found = parts(item, played)
+            [event] = plain.select(program["relation"], found, reference) if reference else found
+            scenes, thing = data.scenes(item["episode"]), event["object"] * (item["action"] == "appear")
+            frames = range(event["frame"], event["frame"] + round(24 / item["min_fps"]))
+            places = {place_drawn(scenes, frame, thing) for frame in frames[1:]}
+            # Tiles alone can't tell that a thing is only flying past a hill's top.
+            assert places <= {item["value"], "home"} or item["value"] == "air", item
+            assert "home" not in places or len(places) == 1 or item["value"] != "cannon", item
+            checked[item["value"]] += 1
+    assert len(checked) == 7 and max(item["min_fps"] for item in items) == 8
+
+
+def test_the_first_frame_that_shows_a_hurt_shows_its_culprit_beside_it(folder, items, played):
+    data, asked = mariogen.load(folder), [i for i in items if (i["ask"], i["action"]) == ("target", "hurt")]
+    assert asked
+    for item in (item for item in asked if item["subset"] == "NT"):
+        [event], scenes = played.evidence(item), data.scenes(item["episode"])
+        last = event["frame"] + round(24 / item["min_fps"]) - 1
+        sprites, _ = scenes.sprites_of([last])
+        [x], camera = sprites["x"][sprites["object"] == event["object"]], scenes.frames["camera"]
+        assert abs(x + camera[last] - event["x"] - camera[event["frame"]]) < 32, item
+
+
+def test_an_id_covers_the_options_in_their_order_and_the_skin(folder, items, tmp_path):
+    def meanings(items):
+        return {
+            item["id"]: [item[name] for name in ("clip", "program", "option_values", "skin")]
+            for item in items
+        }
+
+    ours, path = meanings(items), copy_of(folder, tmp_path)
+    for settings in ({"size": 500}, {"size": None, "hold_outs": {"skin": "frost"}}):
+        theirs = meanings(variant(path, **settings))
+        assert all(ours.get(id, meaning) == meaning for id, meaning in theirs.items())
+        assert {tuple(each[:2]) for each in ours.values()} & {tuple(each[:2]) for each in theirs.values()}
 
 
 def test_a_pair_has_one_text_and_two_true_answers(pairs, played):

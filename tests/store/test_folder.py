@@ -3,11 +3,14 @@ import json
 
 import pyarrow as pa
 import pytest
-from folders import contents, play
+from folders import contents, copy_of, play
 
 import mariogen
 from mariogen.errors import InputError
+from mariogen.pipeline import simulate
+from mariogen.pipeline.build import build
 from mariogen.pipeline.recipe import Recipe
+from mariogen.qa.settings import BuildSettings
 from mariogen.store.files import replacing
 from mariogen.store.folder import Folder
 
@@ -68,3 +71,27 @@ def test_a_manifest_that_we_cannot_read_is_refused_even_with_overwrite(tmp_path,
     with pytest.raises(InputError, match=fault):
         play(tmp_path, overwrite=True)
     assert contents(tmp_path) == {"manifest.json": text.encode()}
+
+
+def swap(one, other):
+    content = one.read_bytes()
+    one.write_bytes(other.read_bytes())
+    other.write_bytes(content)
+
+
+@pytest.mark.parametrize("table", ["scenes", "events", "episodes"])
+def test_another_shards_table_is_never_taken_for_an_episodes_own(tmp_path, monkeypatch, table):
+    monkeypatch.setattr(simulate, "EPISODES_PER_SHARD", 2)
+    swap(*sorted((play(tmp_path, 0.05) / table).iterdir())[:2])
+    with pytest.raises(InputError, match=rf"{table}/0000\d\.parquet is missing or damaged"):
+        mariogen.load(tmp_path).recording(0)
+
+
+def test_questions_of_other_play_or_another_subset_are_refused(folder, tmp_path):
+    path, other = copy_of(folder, tmp_path), play(tmp_path / "other", 0.1, seed=1)
+    build(other, ["NT"], BuildSettings())
+    swap(path / "qa/NT.parquet", other / "qa/NT.parquet")
+    swap(path / "qa/ET.parquet", path / "qa/HT.parquet")
+    for subset in ("NT", "ET"):
+        with pytest.raises(InputError, match="another subset or other play"):
+            mariogen.load(path).questions(subset)

@@ -1,6 +1,6 @@
 """Each question's marks, by every measure. A measure that doesn't apply to a question is absent."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,9 +35,12 @@ def mark(
     *,
     with_wups: bool,
     grounding: bool,
+    other_names: Sequence[Mapping[str, str]] = (),
 ) -> Marked:
+    """`names` are those of the item's lexicon. A reply may also use `other_names`, or bundled ones."""
     reply = prediction.reply if prediction and not prediction.cut_off else ""
-    value = replies.read(reply, fields_of(item), known_lexicons(names))
+    lexicons, open_ended = [*known_lexicons(names), *other_names], bool(prediction and prediction.open_ended)
+    value = replies.read(reply, fields_of(item), lexicons, open_ended=open_ended)
     right = value == item.value
     marks = {"accuracy": float(right)}
     if item.keyframes:

@@ -5,19 +5,24 @@ import io
 import json
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import ValidationError
 
 from mariogen.errors import InputError, read_text
+from mariogen.exchange.sampling import Sampling
 
 MAX_FILE_BYTES = 500_000_000
 DELIMITERS = ",;\t"
-ABSENT = ("", "na", "n/a", "nan", "none", "null")  # in the place of a span
+ABSENT = ("", "na", "n/a", "nan", "none", "null", "-")  # in the place of a span
 HEADER_WITHIN = 20  # lines, since a spreadsheet may have a title
 
 Record = tuple[str, Any]  # where in the file it is, and what stands there
@@ -27,13 +32,17 @@ class Prediction(NamedTuple):
     reply: str
     span: tuple[float, float] | None = None  # seconds from the clip's start
     cut_off: bool = False
+    open_ended: bool = False  # whether its prompt had no lettered options
 
 
 @dataclass
 class Predictions:
+    path: Path
     by_id: dict[str, Prediction] = field(default_factory=dict)
     repeated: list[str] = field(default_factory=list)
-    sources: list[str] = field(default_factory=list)  # the model and input, where `evaluate` names them
+    # Where `evaluate` wrote the file:
+    sources: list[str] = field(default_factory=list)  # the model, its frames and its settings
+    sampling: Sampling | None = None  # how its latest run chose the questions
 
     def add(self, id: str, prediction: Prediction) -> None:
         """Predictions for one id that disagree are a list of several answers, which is none."""
@@ -43,20 +52,40 @@ class Predictions:
             self.by_id[id] = Prediction("")
 
 
-def read_predictions(path: Path) -> Predictions:
-    found = Predictions()
+def read_predictions(path: Path, *, open_ended: bool = False) -> Predictions:
+    """`open_ended` says so of every prompt, where the file doesn't."""
+    found, evaluated = Predictions(path), []
     for where, record in _records(path):
         try:
             row = _columns(record)
-            found.add(_text(row["id"]).lower(), _prediction(row))
+            found.add(_text(row["id"]).lower(), _prediction(row, open_ended))
         except ValueError as error:
             raise InputError(f"{path}, {where}: {error}") from error
         if "input" in row and "request" in row:
-            found.sources.append(f"{row.get('model')} with --input {row['input']}")
+            evaluated.append(row)
     if not found.by_id:
         raise InputError(f"{path} has no predictions.")
-    found.repeated, found.sources = (list(dict.fromkeys(each)) for each in (found.repeated, found.sources))
+    found.repeated, found.sources = list(dict.fromkeys(found.repeated)), _sources(evaluated)
+    with suppress(IndexError, ValidationError):
+        found.sampling = Sampling.model_validate(evaluated[-1].get("sampling"))
     return found
+
+
+def _sources(rows: list[dict[str, Any]]) -> list[str]:
+    frames = defaultdict[tuple[str, ...], list[int]](list)
+    for row in rows:
+        counts = frames[tuple(str(row.get(name) or "") for name in ("model", "input", "settings"))]
+        counts += [row["frames"]] if isinstance(row.get("frames"), int) and row["frames"] else []
+    return [
+        ", ".join(filter(None, [f"{model} with --input {input}", _frame_range(counts), settings]))
+        for (model, input, settings), counts in frames.items()
+    ]
+
+
+def _frame_range(counts: list[int]) -> str:
+    if len(set(counts)) > 1:
+        return f"{min(counts)} to {max(counts)} frames a clip ({fmean(counts):.1f} on average)"
+    return f"{counts[0]} frame{'s' * (counts[0] > 1)} a clip" if counts else ""
 
 
 def _records(path: Path) -> Iterator[Record]:
@@ -142,8 +171,9 @@ def _columns(record: Any) -> dict[str, Any]:
     return row
 
 
-def _prediction(row: Mapping[str, Any]) -> Prediction:
-    return Prediction(_text(row["prediction"]), _span(row), _text(row.get("cut_off")).lower() == "true")
+def _prediction(row: Mapping[str, Any], open_ended: bool) -> Prediction:
+    cut_off, was_open = (_text(row.get(name)).lower() == "true" for name in ("cut_off", "open_ended"))
+    return Prediction(_text(row["prediction"]), _span(row), cut_off, open_ended or was_open)
 
 
 def _text(value: Any) -> str:
@@ -159,8 +189,8 @@ def _text(value: Any) -> str:
 def _span(row: Mapping[str, Any]) -> tuple[float, float] | None:
     given = row.get("span") or [row.get("start"), row.get("end")]
     ends = given.strip("[]() ").split(",") if isinstance(given, str) else given
-    if isinstance(ends, list) and all(_text(time).lower() in ABSENT for time in ends):
-        return None
+    if isinstance(ends, list) and any(_text(time).lower() in ABSENT for time in ends):
+        return None  # half a span is none
     try:
         start, end = (float(_text(time).replace(",", ".")) for time in ends)
     except (ValueError, TypeError):

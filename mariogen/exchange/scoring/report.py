@@ -1,8 +1,9 @@
 """Predictions scored by subset, type, difficulty and pair, with intervals, beside the blind baseline."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mariogen.dataset import Dataset
-from mariogen.exchange.prompts import prompts_of
+from mariogen.exchange.prompts import Prompts, prompts_of, users_lexicons
 from mariogen.exchange.scoring.marks import Marked, blind_hits, mark
 from mariogen.exchange.scoring.predictions import Predictions
 from mariogen.qa.audit import pairs_and_parents, slices
@@ -19,7 +20,6 @@ from mariogen.qa.question import Questions
 from mariogen.records import Array
 
 ALL = "ALL"
-OF_PAIRS = ("accuracy", "blind", "against")
 
 
 @dataclass(frozen=True)
@@ -38,38 +38,43 @@ class Report:
     unknown: list[str]
     repeated: list[str]
     unselected: int  # predictions for questions of the set that weren't chosen
-    against: dict[str, Any] | None  # the same of the other file, and the ids that only one has right
+    # The same of each other file, and the ids that only one of the two has right, by the name of its measure.
+    comparisons: dict[str, dict[str, Any]]
+    earlier_build: str | None  # its folder, if the questions have been replaced since
 
     def to_json(self) -> dict[str, Any]:
         rows = [
             vars(row) | {"measures": {name: each._asdict() for name, each in row.measures.items()}}
             for row in self.rows
         ]
-        return vars(self) | {"accuracy": self.rows[0].measures["accuracy"].mean, "rows": rows}
+        fields = {name: value for name, value in vars(self).items() if name != "comparisons"}
+        accuracy = self.rows[0].measures["accuracy"].mean
+        return fields | {"accuracy": accuracy, "rows": rows, "against": None, **self.comparisons}
 
 
 def report(
     data: Dataset,
     questions: Questions,
     predictions: Predictions,
-    against: Predictions | None = None,
+    against: Sequence[Predictions] = (),
     *,
     lexicon: str | None = None,
     wups: bool = False,
 ) -> Report:
-    names = {subset: prompts.names for subset, prompts in prompts_of(data, lexicon).items()}
+    mark_all = partial(_marked, questions, prompts_of(data, lexicon), users_lexicons(data))
     ids, subsets = (questions.table[name].to_pylist() for name in ("id", "subset"))
-    known = set(data.questions().table["id"].to_pylist())
+    known = set(data.ids())
 
-    marked = _marked(questions, predictions, names, wups)
+    marked = mark_all(predictions, wups)
     measures = {"accuracy": _column(marked, "accuracy"), "blind": blind_hits(data, questions)}
     measures |= {name: _column(marked, name) for name in dict.fromkeys(n for m in marked for n in m.marks)}
-    comparison = None
-    if against is not None:
-        other = _marked(questions, against, names, False)
-        measures["against"] = _column(other, "accuracy")
-        gains = measures["accuracy"] - measures["against"]
-        comparison = _faults(against, known, ids) | {
+    comparisons = {}
+    for number, file in enumerate(against, 1):
+        name, other = "against" if number == 1 else f"against_{number}", mark_all(file, False)
+        measures[name] = _column(other, "accuracy")
+        gains = measures["accuracy"] - measures[name]
+        comparisons[name] = _faults(file, known, ids) | {
+            "file": str(file.path),
             "outcomes": Counter(each.outcome for each in other),
             "only_first": [id for id, gain in zip(ids, gains, strict=True) if gain > 0],
             "only_second": [id for id, gain in zip(ids, gains, strict=True) if gain < 0],
@@ -78,18 +83,25 @@ def report(
     for subset, each in zip(subsets, marked, strict=True):
         outcomes[ALL][each.outcome] += 1
         outcomes[subset][each.outcome] += 1
-    rows = list(_rows(questions.table, measures))
-    return Report(rows=rows, outcomes=outcomes, against=comparison, **_faults(predictions, known, ids))
+    return Report(
+        rows=list(_rows(questions.table, measures)),
+        outcomes=outcomes,
+        comparisons=comparisons,
+        earlier_build=None if data.has_play else str(data.path),
+        **_faults(predictions, known, ids),
+    )
 
 
 def _marked(
-    questions: Questions, predictions: Predictions, names: Mapping[str, Mapping[str, str]], wups: bool
+    questions: Questions,
+    prompts: Mapping[str, Prompts],
+    other_names: Sequence[Mapping[str, str]],
+    predictions: Predictions,
+    wups: bool,
 ) -> list[Marked]:
     grounding = any(prediction.span for prediction in predictions.by_id.values())
-    return [
-        mark(item, predictions.by_id.get(item.id), names[item.subset], with_wups=wups, grounding=grounding)
-        for item in questions
-    ]
+    mark_one = partial(mark, with_wups=wups, grounding=grounding, other_names=other_names)
+    return [mark_one(item, predictions.by_id.get(item.id), prompts[item.subset].names) for item in questions]
 
 
 def _column(marked: list[Marked], name: str) -> Array:
@@ -107,9 +119,8 @@ def _faults(predictions: Predictions, known: set[str], chosen: list[str]) -> dic
 
 def _rows(table: pa.Table, measures: dict[str, Array]) -> Iterator[Row]:
     group, episodes = pairs_and_parents(table)
-    both = {
-        name: (np.bincount(group, measures[name])[group] == 2) * 1.0 for name in OF_PAIRS if name in measures
-    }
+    accuracies = [name for name in measures if name.startswith(("accuracy", "blind", "against"))]
+    both = {name: (np.bincount(group, measures[name])[group] == 2) * 1.0 for name in accuracies}
 
     def row(subset: str, name: str, rows: Array, chosen: dict[str, Array] = measures) -> Row:
         values = {name: each[rows] for name, each in chosen.items()}
@@ -130,8 +141,11 @@ def _rows(table: pa.Table, measures: dict[str, Array]) -> Iterator[Row]:
 
 
 def _estimates(measures: dict[str, Array], episodes: Array) -> dict[str, Estimate]:
-    if "against" in measures:
-        measures = measures | {"difference": measures["accuracy"] - measures["against"]}
+    measures = measures | {
+        name.replace("against", "difference"): measures["accuracy"] - values
+        for name, values in measures.items()
+        if name.startswith("against")
+    }
     everywhere, estimates = Resampler(episodes), {}
     for name, values in measures.items():
         applies = ~np.isnan(values)

@@ -7,7 +7,7 @@ from mariogen.exchange.scoring.report import ALL, Report
 
 MOST_IDS = 10
 HEADINGS = {
-    "tau": "τ × 100",
+    "tau": "100 tau",
     "wups_0": "WUPS@0",
     "wups_0.9": "WUPS@0.9",
     "iou": "IoU",
@@ -54,25 +54,30 @@ def outcome_table(report: Report) -> Table:
 
 def notes(report: Report) -> Iterator[str]:
     outcomes = report.outcomes[ALL]
+    if report.earlier_build:
+        yield (
+            "These predictions answer an earlier build, whose questions have been replaced since. "
+            f"They were scored against its copy in {report.earlier_build}."
+        )
     if outcomes["missing"]:
         yield (
             f"{outcomes['missing']:,} missing predictions count as wrong. If the file is of some subsets or "
-            "of a sample, give the --subset, --limit and --fps that made it."
+            "of a sample, give the --subset, --limit, --fps and --frames that made it."
         )
     if outcomes["cut_off"]:
         yield f"{outcomes['cut_off']:,} replies were cut off. A rerun with more --max-tokens asks again."
     yield from _faults(vars(report))
-    if other := report.against:
-        first, second = other["only_first"], other["only_second"]
-        yield f"Only the first file is right on {len(first):,} questions{_some(first)}"
-        yield f"Only the second file is right on {len(second):,} questions{_some(second)}"
-        counts = (f"{other['outcomes'][name]:,} {name}" for name in ("missing", "unreadable"))
-        yield f"Second file: {' and '.join(counts)}."
-        yield from (f"Second file: {fault}" for fault in _faults(other))
+    for name, other in report.comparisons.items():
+        first, second, file = other["only_first"], other["only_second"], _printable(other["file"])
+        counts = (f"{other['outcomes'][outcome]:,} {outcome}" for outcome in ("missing", "unreadable"))
+        yield f"The column `{name}` is {file}, which has {' and '.join(counts)}."
+        yield f"  Only the first file is right on {len(first):,} questions{_some(first)}"
+        yield f"  Only this file is right on {len(second):,} questions{_some(second)}"
+        yield from (f"  {fault}" for fault in _faults(other))
 
 
 def _faults(file: Mapping[str, Any]) -> Iterator[str]:
-    yield from (f"Replies of {_printable(source)}." for source in file["sources"][:MOST_IDS])
+    yield from (f"Replies of {_printable(source, 500)}." for source in file["sources"][:MOST_IDS])
     if file["unselected"]:
         yield f"{file['unselected']:,} predictions are for questions outside these subsets, split or sample."
     if ids := file["unknown"]:
@@ -86,6 +91,6 @@ def _some(ids: Sequence[str]) -> str:
     return f": {', '.join(map(_printable, ids[:MOST_IDS]))}{more}." if ids else "."
 
 
-def _printable(text: str) -> str:
+def _printable(text: str, longest: int = 120) -> str:
     """A file's text mustn't steer the terminal."""
-    return (text if text.isprintable() else repr(text))[:120]
+    return (text if text.isprintable() else repr(text))[:longest]

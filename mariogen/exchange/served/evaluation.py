@@ -2,114 +2,141 @@
 
 import hashlib
 import re
-import threading
 from collections import Counter
-from concurrent.futures import as_completed
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from mariogen.dataset import Dataset
-from mariogen.errors import InputError
-from mariogen.exchange.served.inputs import Inputs
-from mariogen.exchange.served.journal import Entry, Journal
-from mariogen.exchange.served.server import KEY_VARIABLE, NoReplyError, Server
+from mariogen.errors import CheckError, InputError
+from mariogen.exchange.sampling import Sampling
+from mariogen.exchange.served.asking import CUT_OFF_SHARE, Asking, Limits
+from mariogen.exchange.served.inputs import Frame, Inputs
+from mariogen.exchange.served.journal import Entry, Journal, read_entries
+from mariogen.exchange.served.server import Reply, Server
 from mariogen.exchange.served.setup import Setup
-from mariogen.pipeline.workers import threads
-from mariogen.progress import say, working
+from mariogen.progress import say
 from mariogen.qa.question import Question, Questions
 from mariogen.store.files import locked
 from mariogen.store.manifest import set_folder
 
-FAILURES_IN_A_ROW = 8  # after which the server is taken to be down
-REFUSALS = (401, 403, 404)  # statuses that no other question would escape
-BAD_REQUESTS = (400, 413, 422)  # statuses that may be one question's own, such as a scene that is too long
-ADVICE = {
-    400: "If it takes fewer images, lower --frames or give --no-legend.",
-    401: f"Set {KEY_VARIABLE}.",
-    404: "Check --model, and --base-url, which most often ends in /v1.",
-}
+NEARLY = 0.75  # a prompt with this share of a truncated one's tokens may have been truncated too
 
 
-def default_path(data: Dataset, setup: Setup) -> Path:
-    model = re.sub(r"[^A-Za-z0-9]+", "-", setup.model).strip("-")[-80:]
-    name = f"{model}-{setup.input}-{_digest(setup.model_dump_json())[:8]}.jsonl"
-    return data.folder.inside(f"{set_folder(data.set)}evaluations/{name}")
+class Evaluated(NamedTuple):
+    path: Path  # of the replies
+    questions: Questions
+    failures: Counter[str]  # how many questions are left without a reply, by cause
+    is_mostly_whole: bool  # whether few enough replies were cut off
 
 
-def evaluate(
-    data: Dataset, questions: Questions, setup: Setup, server: Server, out: Path, workers: int
-) -> Counter[str]:
-    """Add the replies that `out` lacks. Returns how many questions are left without one, by cause."""
-    if out.suffix.lower() != ".jsonl":
-        raise InputError(f"--out must be a file that ends in .jsonl, not {out}.")
-    inputs = Inputs(data, setup)
-    requests = {item.id: _digest(repr((setup.model, item.skin, inputs.parts(item)))) for item in questions}
-    _say_reach(questions, setup)
-    with locked(out, file=True):  # two runs would pay for each reply twice
-        journal = Journal(out, requests, server.max_tokens)
-        waiting = [item for item in questions if item.id not in journal.ids]
-        say(f"{len(questions) - len(waiting):,} of {len(questions):,} replies are already in {out}.")
-        run = _Run(inputs, server, journal, requests)
-        run.ask_all(waiting, workers)
-    if run.last_failure and journal.ids.isdisjoint(requests):
-        advice = ADVICE.get(run.last_failure.status or 0, "")
-        raise InputError(f"No reply from the server: {run.last_failure} {advice}".strip())
-    return run.failures
+class Evaluation:
+    def __init__(self, data: Dataset, sampling: Sampling, setup: Setup, limits: Limits) -> None:
+        self.data, self.setup, self.limits = data, setup, limits
+        self.sampling = sampling.model_copy(update={"subsets": tuple(data.subsets_named(sampling.subsets))})
+        self.questions = self.sampling.questions(data, setup.lexicon)
+        self._inputs = Inputs(data, setup)
+        self._requests = {item.id: self._request(item) for item in self.questions}
+        self._known = set(data.ids())
 
+    def run(self, server: Server, out: Path | None = None) -> Evaluated:
+        """Add the replies that `out` lacks. By default it is a file in the set's `evaluations/`."""
+        if out and out.suffix.lower() != ".jsonl":
+            raise InputError(f"--out must be a file that ends in .jsonl, not {out}.")
+        out, reusable = (out, []) if out else self._default_file()
+        with locked(out, file=True):  # two runs would pay for each reply twice
+            journal = Journal(out, self._entries_to_keep(out, reusable))
+            waiting = [item for item in self.questions if item.id not in journal.entries]
+            total = len(self.questions)
+            say(f"{total - len(waiting):,} of {total:,} replies are already in {out}.")
+            asking = Asking(
+                self._inputs, server, self.limits, lambda *reply: journal.add(self._entry(*reply))
+            )
+            try:
+                asking.ask_all(waiting, has_replies=bool(journal.entries))
+            finally:
+                if usage := asking.truncated:
+                    journal.remove(lambda entry: (entry.prompt_tokens or 0) >= NEARLY * usage.tokens)
+        replies = [entry for id, entry in journal.entries.items() if id in self._requests]
+        _check(asking, replies, out)
+        is_mostly_whole = sum(entry.cut_off for entry in replies) < CUT_OFF_SHARE * len(replies)
+        return Evaluated(out, self.questions, asking.failures, is_mostly_whole or self.limits.keep_going)
 
-class _Run:
-    def __init__(self, inputs: Inputs, server: Server, journal: Journal, requests: dict[str, str]) -> None:
-        self.inputs, self.server, self.journal, self.requests = inputs, server, journal, requests
-        self.failures = Counter[str]()
-        self.last_failure: NoReplyError | None = None
-        self._patience, self._lock = FAILURES_IN_A_ROW, threading.Lock()
+    def _default_file(self) -> tuple[Path, list[Entry]]:
+        """Each build has its own. The replies of other builds to the very same requests are used again."""
+        model = re.sub(r"[^A-Za-z0-9]+", "-", self.setup.model).strip("-")[-80:]
+        stem = f"{model}-{self.setup.input}-{_digest(self.setup.model_dump_json())[:8]}"
+        reusable = list[Entry]()
+        for number in count(1):
+            name = f"{stem}-{number}" if number > 1 else stem
+            path = self.data.folder.inside(f"{set_folder(self.data.set)}evaluations/{name}.jsonl")
+            if all(map(self._belongs, entries := read_entries(path))):
+                break
+            reusable += (entry for entry in entries if self._requests.get(entry.id) == entry.request)
+        return path, [entry.model_copy(update={"sampling": self.sampling}) for entry in reusable]
 
-    def ask_all(self, items: list[Question], workers: int) -> None:
-        # Each thread saves its own reply, so those still on their way at Ctrl-C are kept too.
-        with working(f"Asking {len(items):,} questions", len(items)) as advance, threads(workers) as executor:
-            for future in as_completed([executor.submit(self._ask, item) for item in items]):
-                future.result()
-                advance(1)
+    def _entries_to_keep(self, out: Path, reusable: list[Entry]) -> list[Entry]:
+        if not all(map(self._belongs, saved := read_entries(out))):
+            raise InputError(
+                f"{out} has replies to other prompts, of another model or of an earlier build. "
+                "Choose another --out."
+            )
+        return [
+            entry
+            for entry in [*reusable, *saved]
+            if not (entry.id in self._requests and entry.could_finish_with(self.limits.max_tokens))
+        ]
 
-    def _ask(self, item: Question) -> None:
-        setup = self.inputs.setup
-        with self._lock:
-            if self._patience <= 0:
-                self.failures["Not asked, after those failures."] += 1
-                return
-        try:
-            reply = self.server.ask(setup.model, self.inputs.content(item))
-        except NoReplyError as failure:
-            self._note(failure)
-            return
-        entry = Entry(
+    def _belongs(self, entry: Entry) -> bool:
+        if entry.id in self._requests:
+            return entry.request == self._requests[entry.id]
+        return entry.id in self._known and (entry.model, entry.input) == (self.setup.model, self.setup.input)
+
+    def _request(self, item: Question) -> str:
+        return _digest(
+            repr((self.setup.model, self.setup.request_fields, item.skin, self._inputs.parts(item)))
+        )
+
+    def _entry(self, item: Question, reply: Reply) -> Entry:
+        return Entry(
             id=item.id,
             prediction=reply.text,
             cut_off=reply.cut_off,
-            model=setup.model,
-            input=setup.input,
-            max_tokens=self.server.max_tokens,
-            request=self.requests[item.id],
+            model=self.setup.model,
+            input=self.setup.input,
+            request=self._requests[item.id],
+            open_ended=not self.setup.options,
+            frames=sum(isinstance(part, Frame) for part in self._inputs.parts(item)),
+            settings=self.setup.describe(self.limits.max_tokens),
+            max_tokens=self.limits.max_tokens,
+            prompt_tokens=reply.prompt_tokens,
+            sampling=self.sampling,
         )
-        self.journal.add(entry)
-        with self._lock:
-            self._patience = FAILURES_IN_A_ROW
-
-    def _note(self, failure: NoReplyError) -> None:
-        with self._lock:
-            self.failures[str(failure)] += 1
-            self.last_failure = failure
-            if failure.status in REFUSALS:
-                self._patience = 0
-            elif failure.status not in BAD_REQUESTS or not self.journal.ids:
-                self._patience -= 1
 
 
-def _say_reach(questions: Questions, setup: Setup) -> None:
-    if setup.input in ("video", "shuffled"):
-        count = sum(map(setup.is_out_of_reach, questions))
-        advice = " Raise --frames, or leave them out with --fps." if count else ""
-        say(f"This frame rate puts {count:,} of {len(questions):,} questions out of reach.{advice}")
+def _check(asking: Asking, replies: list[Entry], out: Path) -> None:
+    """A run that stopped for one of these reasons has no fair figure to report."""
+    if usage := asking.truncated:
+        raise CheckError(
+            f"Stopped, since the server drops frames: it counts {usage.tokens:,} tokens for {usage.pictures} "
+            "pictures, and as many for one fewer. The replies to such requests were discarded. "
+            "Give the server a longer context, or lower --frames. If it merely leaves pictures out of its "
+            "count, pass --keep-going."
+        )
+    if asking.is_cut_short:
+        raise CheckError(
+            f"Stopped, since {sum(entry.cut_off for entry in replies):,} of the {len(replies):,} replies in "
+            f"{out} were cut off. Run this again with a higher --max-tokens, or with --keep-going."
+        )
+    if asking.last_failure and not replies:
+        variable = asking.server.credentials.variable
+        advice = {
+            400: "If it takes fewer images, lower --frames or give --no-legend.",
+            401: f"Check {variable}." if variable else "Name the variable with its key in --api-key-env.",
+            404: "Check --model, and --base-url, which most often ends in /v1.",
+        }.get(asking.last_failure.status or 0, "")
+        raise InputError(f"No reply from the server: {asking.last_failure} {advice}".strip())
 
 
 def _digest(text: str) -> str:
-    return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+    return hashlib.blake2b(text.encode(errors="backslashreplace"), digest_size=8).hexdigest()

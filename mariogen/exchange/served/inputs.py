@@ -4,7 +4,6 @@ import base64
 import io
 from collections.abc import Iterator
 from functools import cache, cached_property
-from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from PIL import Image
 from mariogen import render
 from mariogen.dataset import Dataset
 from mariogen.exchange.prompts import Prompts, prompts_of
+from mariogen.exchange.served.frames import FrameChooser
 from mariogen.exchange.served.setup import Setup
 from mariogen.pipeline.logs import read_log
 from mariogen.qa.log import Log
@@ -23,8 +23,6 @@ from mariogen.qa.question import Question
 from mariogen.qa.wording import sentence
 from mariogen.records import Array
 from mariogen.vocabulary import FPS, Action, Form, Kind, Means, Place, Stage, Target
-
-MARK_AGE = 4  # frames after an event, when its mark is plain and what appeared is well in view
 
 
 class Frame(NamedTuple):
@@ -41,7 +39,7 @@ Part = str | Frame | Legend
 class Inputs:
     def __init__(self, data: Dataset, setup: Setup) -> None:
         self.data, self.setup = data, setup
-        self._prompts = prompts_of(data, setup.lexicon)
+        self._prompts, self._frames = prompts_of(data, setup.lexicon), FrameChooser(data, setup)
 
     def parts(self, item: Question) -> list[Part]:
         """A message, before anything is drawn. What all messages share comes first, for servers' caches."""
@@ -74,20 +72,10 @@ class Inputs:
                 yield from (prompts.section("picture", number=number), Frame(frame))
             return
         yield prompts.section(self.setup.input, seconds=_seconds(item.end - item.begin))
-        for offset in self._offsets(item):
+        for offset in self._frames.offsets(item):
             if self.setup.input != "shuffled":
                 yield f"{_seconds(offset)} s:"
             yield Frame(item.begin + offset)
-
-    def _offsets(self, item: Question) -> list[int]:
-        if self.setup.input == "evidence" and item.spans:
-            spans = ((round(start * FPS), round(end * FPS)) for start, end in item.spans)
-            return sorted({min(start + MARK_AGE, max(end - 1, start)) for start, end in spans})
-        count = 1 if self.setup.input == "frame" else self.setup.frame_count(item)
-        offsets = list(map(int, render.evenly(0, item.end - item.begin, count)))
-        if self.setup.input == "shuffled":
-            Random(item.clip).shuffle(offsets)
-        return offsets
 
     def _transcript(self, item: Question, prompts: Prompts) -> str:
         row = pc.index(self._log.episodes["episode"], item.episode).as_py()

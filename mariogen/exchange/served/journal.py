@@ -2,13 +2,14 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from threading import Lock
 
 from pydantic import BaseModel, ValidationError
 
 from mariogen.errors import InputError, read_text
+from mariogen.exchange.sampling import Sampling
 from mariogen.exchange.scoring.predictions import MAX_FILE_BYTES
 from mariogen.store.files import write_text
 
@@ -21,29 +22,30 @@ class Entry(BaseModel):
     cut_off: bool
     model: str
     input: str
-    max_tokens: int
     request: str  # a digest of what was asked
+    open_ended: bool = False
+    frames: int = 0  # of the clip, that were sent
+    settings: str = ""  # the rest, in words
+    max_tokens: int | None = None
+    prompt_tokens: int | None = None
+    sampling: Sampling | None = None  # how the run chose its questions
 
     def line(self) -> str:
         return json.dumps(self.model_dump()) + "\n"
 
+    def could_finish_with(self, max_tokens: int | None) -> bool:
+        """Whether it was cut off, and this limit may be higher than its own. None is the server's limit."""
+        if max_tokens and self.max_tokens:
+            return self.cut_off and max_tokens > self.max_tokens
+        return self.cut_off and max_tokens != self.max_tokens
+
 
 class Journal:
-    def __init__(self, path: Path, requests: Mapping[str, str], max_tokens: int) -> None:
-        """Keep the saved replies, except those to `requests` that more tokens might complete."""
-        entries = _read(path) if path.exists() else []
-        if any(requests.get(entry.id, entry.request) != entry.request for entry in entries):
-            raise InputError(
-                f"{path} has replies to other prompts or of another model. Choose another --out."
-            )
-        kept = [
-            entry
-            for entry in entries
-            if not (entry.id in requests and entry.cut_off and entry.max_tokens < max_tokens)
-        ]
-        write_text(path, "".join(entry.line() for entry in kept))
-        self.path, self.ids = path, {entry.id for entry in kept}
+    def __init__(self, path: Path, entries: Iterable[Entry]) -> None:
+        """Begin the file anew with these entries."""
+        self.path, self.entries = path, {entry.id: entry for entry in entries}
         self._turn = Lock()
+        self.remove(lambda entry: False)
 
     def add(self, entry: Entry) -> None:
         with self._turn:
@@ -54,11 +56,15 @@ class Journal:
             except OSError:  # on a full disk, the next reply must not follow half a line
                 os.truncate(self.path, whole)
                 raise
-        self.ids.add(entry.id)
+            self.entries[entry.id] = entry
+
+    def remove(self, is_unwanted: Callable[[Entry], bool]) -> None:
+        self.entries = {id: entry for id, entry in self.entries.items() if not is_unwanted(entry)}
+        write_text(self.path, "".join(entry.line() for entry in self.entries.values()))
 
 
-def _read(path: Path) -> list[Entry]:
-    entries, lines = [], read_text(path, MAX_FILE_BYTES).split("\n")
+def read_entries(path: Path) -> list[Entry]:
+    entries, lines = [], read_text(path, MAX_FILE_BYTES).split("\n") if path.exists() else []
     for number, line in enumerate(lines, 1):
         try:
             entries += [Entry.model_validate(json.loads(line))] if line.strip() else []

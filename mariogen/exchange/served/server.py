@@ -1,23 +1,29 @@
 """One question to a server. The official client retries, and obeys Retry-After."""
 
-import os
+import time
+from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from mariogen.errors import InputError
+from mariogen.exchange.served.credentials import Credentials, is_loopback
 
 try:
     import openai
 except ImportError as error:
     raise InputError("evaluate needs the `evaluate` extra: pip install '.[evaluate]'.") from error
 
-KEY_VARIABLE = "OPENAI_API_KEY"
 LONGEST_CAUSE = 300
+FIRST_PAUSE, LONGEST_PAUSE = 0.5, 8  # seconds before an error inside a 200 is tried again
+PASSING = (None, 408, 409, 429, *range(500, 600))  # the statuses that the client would try again
+OUT_OF_TOKENS = ("length", "model_length")
+BROKEN_OFF = ("error", "abort")
 
 
 class Reply(NamedTuple):
     text: str
     cut_off: bool
+    prompt_tokens: int | None  # as the server's `usage` has it
 
 
 class NoReplyError(Exception):
@@ -29,65 +35,74 @@ class NoReplyError(Exception):
 
 
 class Server:
-    def __init__(self, url: str, max_tokens: int, timeout: float, retries: int) -> None:
-        _check_url(url)
-        self.max_tokens = max_tokens
-        self._key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise InputError(f"{KEY_VARIABLE} has characters that no key has.")
-        # The client insists on a key, so without one it gets a stand-in that is never sent.
-        self._client = openai.OpenAI(
-            base_url=url, api_key=self._key or "unset", timeout=timeout, max_retries=retries
+    def __init__(self, url: str, key_variable: str | None, timeout: float, retries: int) -> None:
+        self.credentials, self._retries = Credentials(url, key_variable), retries
+        address = self.credentials.address
+        http = openai.DefaultHttpxClient(
+            event_hooks={"request": [self.credentials.sign]},
+            trust_env=address.scheme == "https" or not is_loopback(address),  # or a proxy would read the key
         )
-        self._headers = {} if self._key else {"Authorization": openai.omit}
-        self._parameters: dict[str, Any] = {"max_tokens": max_tokens, "temperature": 0}
+        # The client insists on a key, so it gets a stand-in that `sign` removes.
+        self._client = openai.OpenAI(
+            base_url=url, api_key="unset", timeout=timeout, max_retries=retries, http_client=http
+        )
+        self._limit_name = "max_tokens"
 
-    def ask(self, model: str, content: list[dict[str, Any]]) -> Reply:
-        parameters, message = self._parameters, {"role": "user", "content": content}
-        request: dict[str, Any] = {"model": model, "messages": [message], **parameters}
-        try:
-            return _reply_in(self._client.chat.completions.create(**request, extra_headers=self._headers))
-        except openai.APIStatusError as error:
-            if error.status_code == 400 and (mended := _mended(parameters, error.message)) != parameters:
-                self._parameters = mended
-                return self.ask(model, content)
-            raise NoReplyError(self._one_line(error.message), error.status_code) from None
-        except openai.APIError as error:
-            raise NoReplyError(self._one_line(f"{error.message} {error.__cause__ or ''}")) from None
-        except (ValueError, AttributeError, LookupError, TypeError):
-            raise NoReplyError("The server's answer isn't a chat completion.") from None
+    def ask(
+        self, model: str, content: list[dict[str, Any]], fields: Mapping[str, Any], max_tokens: int | None
+    ) -> Reply:
+        """`fields` are further ones of the request."""
+        send = partial(self._send, model, content, fields, max_tokens)
+        reply = send()
+        for attempt in range(self._retries):
+            if isinstance(reply, Reply) or reply.status not in PASSING:
+                break
+            time.sleep(min(FIRST_PAUSE * 2**attempt, LONGEST_PAUSE))
+            reply = send()
+        if isinstance(reply, NoReplyError):
+            raise reply
+        return reply
 
     def close(self) -> None:
         self._client.close()
 
-    def _one_line(self, cause: str) -> str:
-        hidden = cause.replace(self._key, "[key]") if self._key else cause
-        return "".join(filter(str.isprintable, " ".join(hidden.split())))[:LONGEST_CAUSE]
+    def _send(
+        self, model: str, content: list[dict[str, Any]], fields: Mapping[str, Any], max_tokens: int | None
+    ) -> Reply | NoReplyError:
+        """An error inside a 200 is returned, since the client hasn't tried it again."""
+        limit = {self._limit_name: max_tokens} if max_tokens else {}
+        body = {**fields, **limit, "model": model, "messages": [{"role": "user", "content": content}]}
+        try:
+            return self._reply_in(self._client.post("/chat/completions", body=body, cast_to=object))
+        except openai.APIStatusError as error:
+            if (
+                error.status_code == 400
+                and "max_tokens" in limit
+                and "max_completion_tokens" in error.message
+            ):
+                self._limit_name = "max_completion_tokens"  # as some reasoning models call it
+                return self._send(model, content, fields, max_tokens)
+            raise self._failure(error.message, error.status_code) from None
+        except openai.APIError as error:
+            raise self._failure(f"{error.message} {error.__cause__ or ''}") from None
+        except (ValueError, AttributeError, LookupError, TypeError):
+            raise NoReplyError("The server's answer isn't a chat completion.") from None
 
+    def _reply_in(self, completion: Any) -> Reply | NoReplyError:
+        choice = (completion.get("choices") or [{}])[0]
+        ending, error = choice.get("finish_reason"), completion.get("error") or choice.get("error")
+        if error or ending in BROKEN_OFF:
+            code = str(error.get("code")) if isinstance(error, dict) else ""
+            status = int(code) if code.isdecimal() else None
+            return self._failure(f"The server reported an error: {error or ending}", status)
+        text = choice["message"].get("content") or ""
+        if not isinstance(text, str):  # some servers send reasoning and text as a list of parts
+            text = "".join(part["text"] for part in text if part["type"] == "text")
+        tokens = (completion.get("usage") or {}).get("prompt_tokens")
+        return Reply(text, ending in OUT_OF_TOKENS, int(tokens) if tokens else None)
 
-def _reply_in(completion: Any) -> Reply:
-    choice = completion.choices[0]
-    text = choice.message.content or ""
-    if not isinstance(text, str):
-        raise TypeError(text)
-    return Reply(text, choice.finish_reason == "length")
-
-
-def _mended(parameters: dict[str, Any], complaint: str) -> dict[str, Any]:
-    """Reasoning models take no temperature, and have another name for the limit."""
-    mended = dict(parameters)
-    if "max_completion_tokens" in complaint and "max_tokens" in mended:
-        mended["max_completion_tokens"] = mended.pop("max_tokens")
-    elif "temperature" in complaint:
-        mended.pop("temperature", None)
-    return mended
-
-
-def _check_url(url: str) -> None:
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable or not url.isprintable():
-        raise InputError("--base-url must be an http or https address, such as http://localhost:8000/v1.")
+    def _failure(self, cause: str, status: int | None = None) -> NoReplyError:
+        hidden = cause.replace(self.credentials.key, "[key]") if self.credentials.key else cause
+        return NoReplyError(
+            "".join(filter(str.isprintable, " ".join(hidden.split())))[:LONGEST_CAUSE], status
+        )

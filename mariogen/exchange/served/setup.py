@@ -1,18 +1,15 @@
 """How a served model is asked."""
 
-from math import ceil
+import json
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from mariogen.qa.question import Question
-from mariogen.vocabulary import FPS
-
-DEFAULT_FRAMES = 16
+OUR_FIELDS = ("model", "messages", "stream")  # of a request
 
 
 class Setup(BaseModel):
-    """All that a reply depends on, apart from its question."""
+    """All that a whole reply depends on, apart from its question."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -24,17 +21,40 @@ class Setup(BaseModel):
     rules: bool = True
     legend: bool = True
     lexicon: str | None = None
+    temperature: float | None = Field(None, ge=0)
+    extra_body: dict[str, Any] = {}
 
     @field_validator("input", "lexicon", mode="before")
     @classmethod
     def _ignore_case(cls, name: Any) -> Any:
         return name.lower() if isinstance(name, str) else name
 
-    def frame_count(self, item: Question) -> int:
-        length = item.end - item.begin
-        return min(self.frames or (ceil(length * self.fps / FPS) if self.fps else DEFAULT_FRAMES), length)
+    @field_validator("extra_body", mode="before")
+    @classmethod
+    def _read_json(cls, given: Any) -> Any:
+        try:
+            fields = json.loads(given) if isinstance(given, str) else given
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"--extra-body isn't JSON: {error}") from error
+        if not isinstance(fields, dict) or not fields.keys().isdisjoint(OUR_FIELDS):
+            raise ValueError(f"--extra-body must be a JSON object without {', '.join(OUR_FIELDS)}.")
+        return dict(sorted(fields.items()))
 
-    def is_out_of_reach(self, item: Question) -> bool:
-        """Whether evenly spaced frames may miss what the answer needs."""
-        rate = self.frame_count(item) * FPS / (item.end - item.begin)
-        return not item.keyframes and rate < item.min_fps
+    @property
+    def request_fields(self) -> dict[str, Any]:
+        return self.extra_body | ({} if self.temperature is None else {"temperature": self.temperature})
+
+    def describe(self, max_tokens: int | None) -> str:
+        """For the report."""
+        fields = self.request_fields | ({"max_tokens": max_tokens} if max_tokens else {})
+        left = [name for name in ("temperature", "max_tokens") if name not in fields]
+        parts = [
+            *([f"{self.fps:g} frames a second"] if self.fps and not self.frames else []),
+            "lettered options" if self.options else "open-ended",
+            "the rules" if self.rules else "no rules",
+            "the legend" if self.legend and self.input not in ("transcript", "none") else "no legend",
+            *([f"the lexicon {self.lexicon}"] if self.lexicon else []),
+            *(f"{name} {json.dumps(value)}" for name, value in fields.items()),
+            *([f"the server's own {' and '.join(left)}"] if left else []),
+        ]
+        return ", ".join(parts)

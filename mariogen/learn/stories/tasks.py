@@ -72,7 +72,7 @@ def story_learners(data: Dataset, choices: Choices, encode: Encode) -> dict[str,
 def story_accuracy(questions: pa.Table, right: Array) -> Accuracy:
     levels = np.asarray(questions["difficulty"])
     by_level = _percents(right, {f"level {level}": levels == level for level in np.unique(levels)})
-    return by_level | {"mean": round(fmean(by_level.values()), 2)} | _percents(right, {"ALL": levels > 0})
+    return by_level | {"mean": fmean(by_level.values())} | _percents(right, {"ALL": levels > 0})
 
 
 def _percents(right: Array, parts: dict[str, Array]) -> Accuracy:

@@ -1,0 +1,103 @@
+"""Sending many requests side by side, and stopping once more of them would be wasted."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import as_completed
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from mariogen.exchange.served.inputs import Inputs
+from mariogen.exchange.served.server import NoReplyError, Reply, Server
+from mariogen.exchange.served.usage import Usage, UsageWatch, was_dropped
+from mariogen.pipeline.workers import threads
+from mariogen.progress import working
+from mariogen.qa.question import Question
+
+FAILURES_IN_A_ROW = 8  # after which the server is taken to be down
+REFUSALS = (401, 402, 403, 404)  # statuses that no other question would escape
+BAD_REQUESTS = (400, 413, 422)  # statuses that may be one question's own, such as a scene that is too long
+CUT_OFF_SHARE = 0.1  # of the replies; below it, they are taken to be a model's own endless ones
+FEWEST_CUT_OFF = 5  # to stop for
+CHECK_TOKENS = 16  # for a reply that nobody reads
+
+
+@dataclass(frozen=True)
+class Limits:
+    workers: int = 8
+    max_tokens: int | None = None
+    keep_going: bool = False  # though replies are cut off, or pictures seem to be dropped
+
+
+class Asking:
+    def __init__(
+        self, inputs: Inputs, server: Server, limits: Limits, save: Callable[[Question, Reply], None]
+    ) -> None:
+        self.inputs, self.server, self.limits, self._save = inputs, server, limits, save
+        self.failures = Counter[str]()
+        self.last_failure: NoReplyError | None = None
+        self.truncated: Usage | None = None  # of a request whose pictures were dropped
+        self.is_cut_short = False  # whether questions went unasked since replies were being cut off
+        self._has_replies, self._replies, self._cut_off = False, 0, 0
+        self._patience, self._watch, self._lock = FAILURES_IN_A_ROW, UsageWatch(), threading.Lock()
+
+    def ask_all(self, items: list[Question], *, has_replies: bool) -> None:
+        """`has_replies` says that the server has taken such requests before."""
+        self._has_replies = has_replies
+        # Each thread saves its own reply, so those still on their way at Ctrl-C are kept too.
+        label = f"Asking {len(items):,} questions"
+        with working(label, len(items)) as advance, threads(self.limits.workers) as executor:
+            for future in as_completed([executor.submit(self._ask, item) for item in items]):
+                future.result()
+                advance(1)
+
+    def _ask(self, item: Question) -> None:
+        if not self._should_go_on():
+            return
+        content = self.inputs.content(item)
+        try:
+            reply = self._send(content, self.limits.max_tokens)
+        except NoReplyError as failure:
+            self._note(failure)
+            return
+        self._save(item, reply)
+        with self._lock:
+            self._patience, self._has_replies = FAILURES_IN_A_ROW, True
+            self._replies, self._cut_off = self._replies + 1, self._cut_off + reply.cut_off
+        if reply.prompt_tokens and not self.limits.keep_going:
+            self._check_usage(content, reply.prompt_tokens)
+
+    def _send(self, content: list[dict[str, Any]], max_tokens: int | None) -> Reply:
+        setup = self.inputs.setup
+        return self.server.ask(setup.model, content, setup.request_fields, max_tokens)
+
+    def _should_go_on(self) -> bool:
+        with self._lock:
+            if not self.limits.keep_going and self._cut_off >= max(
+                FEWEST_CUT_OFF, CUT_OFF_SHARE * self._replies
+            ):
+                self.is_cut_short = True
+            if self._patience <= 0:
+                self.failures["Not asked, after those failures."] += 1
+            return self._patience > 0 and not self.is_cut_short and not self.truncated
+
+    def _check_usage(self, content: list[dict[str, Any]], tokens: int) -> None:
+        pictures = [index for index, part in enumerate(content) if "text" not in part]
+        usage = Usage(len(pictures), sum(len(part.get("text", "")) for part in content), tokens)
+        with self._lock:
+            if self.truncated or not self._watch.should_check(usage):
+                return
+        with suppress(NoReplyError):  # which shows nothing either way
+            fewer = self._send(content[: pictures[0]] + content[pictures[0] + 1 :], CHECK_TOKENS)
+            if fewer.prompt_tokens and was_dropped(usage, fewer.prompt_tokens):
+                self.truncated = usage
+
+    def _note(self, failure: NoReplyError) -> None:
+        with self._lock:
+            self.failures[str(failure)] += 1
+            self.last_failure = failure
+            if failure.status in REFUSALS:
+                self._patience = 0
+            elif failure.status not in BAD_REQUESTS or not self._has_replies:
+                self._patience -= 1

@@ -1,0 +1,85 @@
+"""For how many frames an event's place and target can still be read from the picture.
+
+A mark shows that something happened, but not always where or by whom: an enemy that appeared in the air soon
+lands, and one that hurt Mario walks on. This is worked out from scenes, so it holds for any stored play.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from mariogen.compiling import compiled, entry_point
+from mariogen.game.recorder import MAX_TRACE
+from mariogen.game.terrain import PLACES, home_of
+from mariogen.records import BEHIND_TILES, CROP, DWELL, HERO, ROWS, TILE, Array, Look, Pose, Scenes
+from mariogen.vocabulary import Action, Place, Target
+
+Record = Any
+NEAR = 2 * TILE  # pixels from the spot, within which a culprit is still plain
+
+
+def dwell_times(events: Array, scenes: Scenes) -> Array:
+    """A DWELL record for each of an episode's EVENT records."""
+    dwells = np.empty(len(events), DWELL)
+    starts = np.append(0, np.cumsum(scenes.frames["sprites"], dtype=np.int64))
+    cameras = scenes.frames["camera"].astype(np.int64)
+    _measure(events, scenes.sprites, scenes.changes, scenes.tiles.copy(), starts, cameras, dwells)
+    return dwells
+
+
+@entry_point
+def _measure(
+    events: Array, sprites: Array, changes: Array, tiles: Array, starts: Array, cameras: Array, dwells: Array
+) -> None:
+    applied = 0
+    for number in range(len(events)):
+        event = events[number]
+        while applied < len(changes) and changes[applied].frame <= event.frame:
+            tiles[changes[applied].row, changes[applied].column] = changes[applied].tile
+            applied += 1
+        dwells[number].place = dwells[number].target = MAX_TRACE
+        # The marks of these lie where their subject was. The others' lie at his hands or at what he touched.
+        if event.action not in (Action.KILL, Action.JUMP, Action.HURT):
+            dwells[number].place = _stays_in_place(event, sprites, tiles, starts, cameras)
+        if event.action in (Action.HURT, Action.DIE) and event.target != Target.PIT:
+            dwells[number].target = _stays_nearest(event, sprites, starts, cameras)
+
+
+@compiled
+def _stays_in_place(event: Record, sprites: Array, tiles: Array, starts: Array, cameras: Array) -> int:
+    subject = event.object if event.action == Action.APPEAR else HERO
+    for frame in range(event.frame + 1, min(event.frame + MAX_TRACE, len(cameras))):
+        place = Place.NONE.value
+        for index in range(starts[frame], starts[frame + 1]):
+            if sprites[index].object == subject:
+                place = _place_of(sprites[index], tiles, cameras[frame])
+        if place != event.place:
+            return int(frame - event.frame)
+    return MAX_TRACE
+
+
+@compiled
+def _place_of(sprite: Record, tiles: Array, camera: int) -> int:
+    if sprite["flags"] & BEHIND_TILES:
+        return home_of(sprite.look)
+    row, column = (sprite.y + CROP) // TILE, (sprite.x + camera) // TILE
+    stands = (sprite.y + CROP) % TILE == 0 and sprite.pose != Pose.AIRBORNE
+    if stands and 0 <= row < ROWS and 0 <= column < tiles.shape[1]:
+        return int(PLACES[tiles[row, column]])
+    return Place.AIR.value
+
+
+@compiled
+def _stays_nearest(event: Record, sprites: Array, starts: Array, cameras: Array) -> int:
+    """The culprit is plain while it is near the spot, and nothing else that could hurt is nearer."""
+    for frame in range(event.frame + 1, min(event.frame + MAX_TRACE, len(cameras))):
+        x, nearest, least = event.x + cameras[event.frame] - cameras[frame], HERO, NEAR**2
+        for index in range(starts[frame], starts[frame + 1]):
+            sprite = sprites[index]
+            harmful = sprite.look <= Look.BULLET or sprite.look in (Look.GREEN_SHELL, Look.RED_SHELL)
+            distance = (sprite.x - x) ** 2 + (sprite.y - TILE // 2 - event.y) ** 2
+            if harmful and distance < least:
+                nearest, least = sprite.object, distance
+        if nearest != event.object:
+            return int(frame - event.frame)
+    return MAX_TRACE
