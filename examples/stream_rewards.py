@@ -8,7 +8,7 @@ import mariogen
 
 def policy(frames, question, options):
     """Put your model here. `frames` is uint8 [16, 120, 160, 3]."""
-    return f"<answer>{random.choice(options)}</answer>"
+    return f"Answer: {random.choice(options)}"
 
 
 samples = mariogen.stream(seed=0, subset="HT", frames=16, half=True, lexicon="plain")
