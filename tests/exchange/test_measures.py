@@ -32,7 +32,14 @@ DOG_CAT = 24 / 28
     ("prediction", "answer", "at_0", "at_09"),
     [
         ("goomba", "goomba", 1, 1),
-        ("on the Hills", "hill", 1, 1),
+        ("at the Hills", "hill", 1, 1),
+        ("He has shot their goomba", "shoot goomba", 1, 1),
+        ("stairs", "stair", 1, 1),
+        ("on goomba", "on koopa", 1, 1),  # NExT-QA keeps these three prepositions
+        ("in goomba", "in koopa", 1, 1),
+        ("by goomba", "by koopa", 1, 1),
+        ("for goomba", "for koopa", 0, 0),
+        ("power-up", "power", 0, 0),
         ("automobile", "car", 1, 1),
         ("dog", "cat", DOG_CAT, DOG_CAT / 10),
         ("dog cat", "cat", DOG_CAT, DOG_CAT / 10),  # 6/7 × 1 one way, and 1 the other

@@ -13,7 +13,21 @@ from mariogen.errors import InputError
 
 THRESHOLDS = (0.0, 0.9)
 PENALTY = 0.1  # for a similarity under the threshold
-STOP_WORDS = "a an and at by from he his in is it its of on or that the to was with"
+# NExT-QA drops the words that can't answer a question. Those of place, time, manner or denial, such as
+# "in", "before", "by" and "not", can, and stay.
+ARTICLES = ("a", "an", "the")
+WORD_CLASSES = {
+    "determiners": "this that these those each all any some such other most own",
+    "subjects and objects": "i you he she it we they me him her us them",
+    "possessives": "my your his its our their yours hers ours theirs s",
+    "reflexives": "myself yourself himself herself itself ourselves yourselves themselves",
+    "question words": "who whom what which where when why how",
+    "auxiliaries": "be am is are was were been being do does did doing have has had having can should will",
+    "conjunctions": "and or but so if as than because while until",
+    "prepositions": "of to at for from with into about through during",
+    "adverbs": "here there now then again further just only too very",
+}
+STOP_WORDS = frozenset([*ARTICLES, *" ".join(WORD_CLASSES.values()).split()])
 NO_EXTRA = "WUPS needs the `wups` extra: pip install '.[wups]'."
 
 
@@ -30,8 +44,28 @@ def _cover(words: list[str], others: list[str], threshold: float) -> float:
 
 
 def _words(text: str) -> list[str]:
-    words = re.findall(r"[^\W_]+", text.casefold())
-    return [_wordnet().morphy(word) or word for word in words if word not in STOP_WORDS.split()]
+    """Lemmas without the stop words. As in NExT-QA, a punctuation mark is a word too."""
+    _wordnet()  # it names the extra, if NLTK is missing
+    from nltk import word_tokenize
+
+    sentences = re.split(r"(?<=[.!?])\s+", text.lower())
+    words = [word for sentence in sentences for word in word_tokenize(sentence, preserve_line=True)]
+    lemmas = map(_lemma, words, ["", *words])
+    return [lemma for lemma in lemmas if lemma not in STOP_WORDS]
+
+
+def _lemma(word: str, previous: str) -> str:
+    """NExT-QA asks a trained tagger for the word's class, which is a download, so this goes by a rule."""
+    from nltk import PorterStemmer
+
+    # After an article, or first and with no verb's ending, "ground" isn't a form of "grind".
+    is_noun = previous in ARTICLES if previous else not word.endswith(("ed", "ing"))
+    classes = "n" if is_noun and word not in WORD_CLASSES["auxiliaries"].split() else "vn"
+    # The public `morphy` gives the first form, and NLTK's lemmatizer the shortest: "stair" for "stairs".
+    forms = (min(_wordnet()._morphy(word, each), key=len, default=word) for each in classes)
+    lemma = next((form for form in forms if form != word), word)
+    stem = PorterStemmer().stem(word)
+    return stem if not _wordnet().synsets(lemma) and _wordnet().synsets(stem) else lemma
 
 
 @cache
