@@ -12,15 +12,18 @@ from dataclasses import asdict, replace
 from io import BytesIO
 
 import av
+import fsspec
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
+import yaml
 from folders import rewrite
 from PIL import Image
 from typer.testing import CliRunner
 
 import mariogen
 from mariogen.cli import app
-from mariogen.exchange.exports import ExportSettings, export, webdataset
+from mariogen.exchange.exports import ExportSettings, export, footage, hf, webdataset
 from mariogen.exchange.sampling import select
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings, HoldOuts
@@ -65,19 +68,25 @@ def table(path):
         return list(csv.DictReader(file))
 
 
-def test_datasets_loads_every_column_and_the_videos(data, tmp_path):
+@pytest.mark.parametrize("most_videos", [14, 5])
+def test_datasets_loads_every_column_and_the_videos(data, tmp_path, monkeypatch, most_videos):
     import datasets
 
+    monkeypatch.setattr(hf, "MOST_VIDEOS", most_videos)
     items, _ = exported(data, tmp_path / "made", "hf", ("NT", "STORYBOARD"), limit=14)
     out = (tmp_path / "made").rename(tmp_path / "moved")
+    assert bool(list(out.rglob("*.mp4"))) != bool(list(out.rglob("*.zip"))) == (most_videos == 5)
+    assert set(pq.read_table(list(out.glob("*/metadata.parquet")))["id"].to_pylist()) == set(items)
     splits = datasets.load_dataset(str(out), cache_dir=str(tmp_path / "cache"))
     assert set(splits) == {item.split for item in items.values()} >= {"train", "test"}
     for split, rows in splits.cast_column("video", datasets.Video(decode=False)).items():
         for index, row in enumerate(rows):
             item, video, prompt = items.pop(row["id"]), row.pop("video"), row.pop("prompt")
-            assert row == asdict(item) and item.split == split and item.question in prompt
+            assert row == asdict(item) | {"open_ended": False}
+            assert item.split == split and item.question in prompt
             if index < 2:
-                assert_shows((out / video["path"]).read_bytes(), data, item)
+                with fsspec.open(video["path"]) as file:
+                    assert_shows(file.read(), data, item)
     assert not items
     assert Image.open(out / "legend.png").width > 320
 
@@ -118,8 +127,27 @@ def test_webdataset_reads_each_clip_once_with_all_its_questions(data, tmp_path, 
     for sample in samples:
         for row in json.loads(sample["json"])["questions"]:
             item = items.pop(row["id"])
-            assert item.question in row.pop("prompt") and row == asdict(item) and item.skin == "dusk"
+            assert item.question in row.pop("prompt") and item.skin == "dusk"
+            assert row == asdict(item) | {"open_ended": False}
         assert_shows(sample["mp4"], data, item)
+    assert not items
+
+
+@pytest.mark.parametrize("with_card", [True, False])
+def test_datasets_loads_shards_whose_columns_are_mostly_null(data, tmp_path, monkeypatch, with_card):
+    import datasets
+
+    monkeypatch.setitem(footage.ENCODERS, ".mp4", lambda frames: b"video")
+    out = tmp_path / "shards"
+    subsets = ("NT", "HT", "YESNO", "STORYBOARD")
+    items, _ = exported(data, out, "webdataset", subsets, limit=24, split="train", open_ended=True)
+    source = {"path": str(out)} if with_card else {"path": "webdataset", "data_files": str(out / "*.tar")}
+    samples = datasets.load_dataset(**source, split="train", cache_dir=str(tmp_path / "cache"))
+    for sample in samples.cast_column("mp4", datasets.Video(decode=False)):
+        assert sample["mp4"]["bytes"] == b"video"
+        for row in sample["json"]["questions"]:
+            item = items.pop(row["id"])
+            assert item.question in row.pop("prompt") and row == asdict(item) | {"open_ended": True}
     assert not items
 
 
@@ -127,7 +155,7 @@ def test_a_moved_lmms_eval_task_scores_without_mariogen(data, tmp_path):
     items, _ = exported(data, tmp_path / "made", "lmms-eval", ("PAIRS",), lexicon="plain")
     out = (tmp_path / "made").rename(tmp_path / "moved")
     docs = [json.loads(line) for line in (out / "questions.jsonl").read_text().splitlines()]
-    assert [doc["id"] for doc in docs] == [item.id for item in select(data, ["PAIRS"], "test", 4)]
+    assert [doc["id"] for doc in docs] == [item.id for item in select(data, ["PAIRS"], "test", 4, frames=31)]
     assert "Mario" not in docs[0]["prompt"] and "platform game" in docs[0]["prompt"]
 
     hooks = runpy.run_path(out / "utils.py")
@@ -142,9 +170,20 @@ def test_a_moved_lmms_eval_task_scores_without_mariogen(data, tmp_path):
     assert subprocess.check_output([sys.executable, "-S", "-c", script], cwd=out, text=True) == "1.0\n"
 
 
+def test_an_lmms_eval_task_lets_a_model_reason_and_takes_no_letter_when_open(data, tmp_path):
+    items, _ = exported(data, tmp_path, "lmms-eval", ("PAIRS",), limit=2, open_ended=True)
+    generation = yaml.load((tmp_path / "mariogen.yaml").read_text(), yaml.BaseLoader)["generation_kwargs"]
+    assert generation["until"] == [] and int(generation["max_new_tokens"]) > 8000
+    process = runpy.run_path(tmp_path / "utils.py")["process_results"]
+    for doc in map(json.loads, (tmp_path / "questions.jsonl").read_text().splitlines()):
+        letter = "ABCDE"[items[doc["id"]].answer_index]
+        replies = (f"Let me see.\n\nAnswer: {answer}" for answer in (doc["answer"], letter))
+        assert [process(doc, [reply])["accuracy"] for reply in replies] == [1, 0]
+
+
 @pytest.mark.parametrize("settings", [{}, {"open_ended": True, "explanations": True, "no_rules": True}])
 def test_conversations_teach_replies_that_score(data, tmp_path, settings):
-    items, _ = exported(data, tmp_path, "chat", split="train", **settings)
+    items, _ = exported(data, tmp_path, "chat", split="train", fps=24, **settings)
     factory = load(tmp_path / load(tmp_path / "dataset_info.json")["mariogen_train"]["file_name"])
     llava, qwen = (load(tmp_path / f"{name}-train.json") for name in ("llava-video", "qwen-vl"))
     for item, first, second, third in zip(items.values(), llava, qwen, factory, strict=True):
@@ -153,7 +192,9 @@ def test_conversations_teach_replies_that_score(data, tmp_path, settings):
         assert [turn["value"] for turn in first["conversations"]] == [f"<image>\n{prompt}", reply]
         assert [turn["value"] for turn in second["conversations"]] == [f"<video>\n{prompt}", reply]
         assert third["videos"] == [first["video"]] and (tmp_path / first["video"]).is_file()
-        assert mariogen.score(reply, item) == 1
+        assert mariogen.score(reply, item, open_ended=bool(settings)) == 1
+        answer = item.answer if settings else "ABCDE"[item.answer_index]
+        assert reply.splitlines()[-1] == (f"Answer: {answer}" if '"Answer: …"' in prompt else answer)
         assert (item.explanation in reply) == ("\nA. " not in prompt) == bool(settings)
         assert prompt.startswith(item.question) == bool(settings)
 
@@ -184,6 +225,21 @@ def test_nextqa_has_choices_open_questions_and_grounding(data, tmp_path):
         assert grounding["duration"] * grounding["fps"] == int(row["frame_count"])
         video = tmp_path / "videos" / f"{load(tmp_path / 'map_vid_vidorID.json')[row['video']]}.mp4"
         assert_shows(video.read_bytes(), data, item)
+
+
+def test_nextgqa_has_its_own_tables_and_trains_on_no_descriptive_question(data, tmp_path, monkeypatch):
+    monkeypatch.setitem(footage.ENCODERS, ".mp4", lambda frames: b"")
+    items, notes = exported(data, tmp_path, "nextqa", ("NT", "HT"), limit=None)
+    for name in ("train", "test"):
+        theirs, rows = table(tmp_path / f"{name}.csv"), table(tmp_path / f"nextgqa/{name}.csv")
+        assert {row["type"][0] for row in theirs} > {"D"}
+        assert rows == [
+            {"video_id": row.pop("video"), **row, "answer": items[row["qid"]].answer}
+            for row in theirs
+            if name == "test" or row["type"][0] != "D"
+        ]
+        assert load(tmp_path / f"nextgqa/gsub_{name}.json") == load(tmp_path / f"gsub_{name}.json")
+    assert "nextgqa/train.csv leaves out" in notes
 
 
 def test_text_in_a_table_stays_text(data, tmp_path):
@@ -217,13 +273,7 @@ def test_dramaqa_has_boxes_and_a_script_in_the_lexicon(data, tmp_path):
 def test_tevis_lists_keyframes_in_their_true_order(data, tmp_path):
     items, _ = exported(data, tmp_path, "tevis", ("STORYBOARD",), limit=2, split="test")
     for row, item in zip(load(tmp_path / "test.json"), items.values(), strict=True):
-        assert (row["story_id"], row["synopses"]) == (item.id, item.question)
+        assert (row["story_id"], row["synopses"]) == (item.id, [item.question])
         for file, frame in zip(row["keyframes"], sorted(item.keyframes), strict=True):
             still = replace(item, begin=frame, end=frame + 1)
-            assert np.array_equal(Image.open(tmp_path / file), data.clip(still)[0])
-
-
-def test_a_frame_rate_leaves_out_what_it_cannot_show(data, tmp_path):
-    items, notes = exported(data, tmp_path, "chat", ("PAIRS",), fps=2)
-    assert max(item.min_fps for item in items.values()) <= 2 < max(q.min_fps for q in data.questions("PAIRS"))
-    assert not notes
+            assert np.array_equal(Image.open(tmp_path / row["movie_id"] / file), data.clip(still)[0])

@@ -17,7 +17,7 @@ import mariogen
 from mariogen.cli import app
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
-from mariogen.exchange.exports import LAYOUTS, ExportSettings, export, footage, webdataset
+from mariogen.exchange.exports import LAYOUTS, ExportSettings, export, footage, hf, webdataset
 from mariogen.exchange.videos import mp4
 from mariogen.store import files
 from mariogen.store.files import locked
@@ -52,7 +52,8 @@ def encoded(monkeypatch):
 
 
 def run(data, out, format="chat", **settings):
-    return export(data, out, ExportSettings(format=format, **{"subsets": ("NT",), "limit": 3} | settings))
+    usual = {"subsets": ("NT",), "limit": 3, "fps": 24}
+    return export(data, out, ExportSettings(format=format, **usual | settings))
 
 
 def invoke(folder, *arguments):
@@ -60,14 +61,16 @@ def invoke(folder, *arguments):
 
 
 def test_a_rerun_after_kill_9_gives_the_same_bytes(data, tmp_path):
-    command = ["export", "--format", "chat", "--subset", "nt", "--limit", "3", "--data", data.path, "--out"]
-    killed = subprocess.run([sys.executable, "-c", KILL_AT_THIRD_FILE, *command, tmp_path / "broken"])
+    command = ["export", "--format=chat", "--subset=nt", "--limit=3", "--fps=24", "--data", data.path]
+    killed = subprocess.run(
+        [sys.executable, "-c", KILL_AT_THIRD_FILE, *command, "--out", tmp_path / "broken"]
+    )
     assert killed.returncode == -signal.SIGKILL and list(tmp_path.rglob("*.draft"))
     assert run(data, tmp_path / "broken").encoded == run(data, tmp_path / "whole").encoded - 1
     assert contents(tmp_path / "broken") == contents(tmp_path / "whole")
 
 
-@pytest.mark.parametrize("format", ["webdataset", "dramaqa"])
+@pytest.mark.parametrize("format", ["webdataset", "hf", "dramaqa"])
 def test_ctrl_c_at_any_file_costs_only_that_file(data, tmp_path, monkeypatch, encoded, format):
     def stop_at(last, calls, _):
         calls.append(None)
@@ -75,6 +78,8 @@ def test_ctrl_c_at_any_file_costs_only_that_file(data, tmp_path, monkeypatch, en
             raise KeyboardInterrupt
 
     monkeypatch.setattr(webdataset, "CLIPS_PER_SHARD", 2)
+    monkeypatch.setattr(hf, "MOST_VIDEOS", 2)
+    monkeypatch.setattr(hf, "card", lambda *_: ["Its audit is slow."])
     monkeypatch.setattr(files, "fsync", partial(stop_at, 0, writes := []))
     clips = run(data, tmp_path / "whole", format, subsets=("PAIRS",), limit=4).encoded
     for last in range(1, len(writes) + 1):
@@ -122,7 +127,9 @@ def test_a_rerun_leaves_the_users_files_and_edits(data, tmp_path, encoded):
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("other", [{"format": "hf"}, {"limit": 4}, {"lexicon": "plain"}, {"no_rules": True}])
+@pytest.mark.parametrize(
+    "other", [{"format": "hf"}, {"limit": 4}, {"frames": 9}, {"lexicon": "plain"}, {"no_rules": True}]
+)
 def test_two_exports_never_share_a_folder(data, tmp_path, encoded, other):
     run(data, tmp_path)
     before = contents(tmp_path)

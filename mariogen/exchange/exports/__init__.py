@@ -18,7 +18,6 @@ from mariogen.exchange.exports.marioqa import MarioQA
 from mariogen.exchange.exports.nextqa import NextQA
 from mariogen.exchange.exports.tevis import TeViS
 from mariogen.exchange.exports.webdataset import WebDataset
-from mariogen.exchange.sampling import select
 from mariogen.pipeline.workers import pool
 from mariogen.progress import say
 from mariogen.qa.question import Questions
@@ -83,15 +82,15 @@ def _plan(data: Dataset, out: Path, settings: ExportSettings) -> tuple[Layout, l
             raise InputError(f"{switch} means nothing to {settings.format}. It is for {takers}.")
     named = data.subsets_named(settings.subsets)
     subsets = tuple(name for name in data.subsets if name in named)
-    settings = settings.model_copy(update={"subsets": subsets, "split": settings.split or kind.default_split})
-    chosen = select(data, subsets, settings.split, settings.limit, settings.fps, settings.lexicon)
-    layout = kind(data, chosen, settings, out)
-    lost = _subset_sizes(chosen) - _subset_sizes(layout.items)
+    settings = kind.with_defaults(settings.model_copy(update={"subsets": subsets}))
+    chosen = kind.choose(data, settings)
+    layout = kind(data, chosen, settings, out).fitted()
+    lost = _subset_sizes(chosen) - _subset_sizes(layout.held)
     note = (
         f"{settings.format} can't hold {lost.total():,} of the {len(chosen):,} questions "
         f"({', '.join(f'{count:,} of {name}' for name, count in lost.items())}): it takes {kind.takes}."
     )
-    if not layout.items:
+    if not layout.held:
         raise InputError(f"{note} Choose another --subset, or make one with `mariogen build-qa`.")
     return layout, [note] if lost else []
 

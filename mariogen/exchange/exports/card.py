@@ -18,12 +18,14 @@ from mariogen.store.manifest import DEFAULT_SET
 from mariogen.vocabulary import FPS
 
 
-def card(layout: Layout) -> Iterator[str]:
+def card(layout: Layout, data_files: str) -> Iterator[str]:
     data, settings = layout.data, layout.settings
     sizes = Counter((item.subset, item.split) for item in layout.items)
     subsets = [name for name in data.subsets if any(sizes[name, split] for split in layout.splits)]
     # The guessers learn from the training split, so the audit sees every split, whatever was exported.
-    pools = {name: select(data, [name], None, fps=settings.fps).table for name in subsets}
+    pools = {
+        name: select(data, [name], None, fps=settings.fps, frames=settings.frames).table for name in subsets
+    }
     manifest = data.folder.manifest
     simulated = max(manifest.frames_behind(data.set, name) for name in subsets)
     environment = Environment(
@@ -40,6 +42,8 @@ def card(layout: Layout) -> Iterator[str]:
         hours=(simulated + manifest.recorded_frames) / FPS / 3600,
         recorded=manifest.recorded_episodes,
         fps=settings.fps,
+        frames=settings.frames,
+        data_files=data_files,
         audit=audit(data, pools),
         rules=layout.prompts[subsets[0]].rules,
         version=version("mariogen"),

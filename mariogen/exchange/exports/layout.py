@@ -15,11 +15,13 @@ from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.exchange.exports.footage import Footage
 from mariogen.exchange.prompts import Prompts, prompts_of
-from mariogen.qa.question import Question, Questions
+from mariogen.exchange.sampling import select
+from mariogen.qa.question import SCHEMA, Question, Questions
 from mariogen.store.files import replacing
 from mariogen.vocabulary import SPLITS
 
 PROMPT_SWITCHES = ("--open-ended", "--no-rules")
+PROMPTED_SCHEMA = pa.schema([*SCHEMA, ("prompt", pa.string()), ("open_ended", pa.bool_())])
 PAPERS_SPLITS = {"train": "train", "validation": "val", "test": "test"}
 PAPERS_OPTIONS = 5  # NExT-QA and DramaQA have exactly this many options
 
@@ -32,6 +34,7 @@ class ExportSettings(BaseModel):
     split: str | None = None
     limit: int | None = Field(None, ge=1)
     fps: float | None = Field(None, gt=0)
+    frames: int | None = Field(None, ge=1)
     lexicon: str | None = None
     open_ended: bool = False
     no_rules: bool = False
@@ -42,20 +45,29 @@ class ExportSettings(BaseModel):
     def _ignore_case(cls, name: str | None) -> str | None:
         return name and name.lower()
 
+    @property
+    def sets_reach(self) -> bool:
+        """Whether the user has said how closely the model samples a video."""
+        return self.fps is not None or self.frames is not None
+
     def switches(self) -> list[str]:
         return [f"--{name.replace('_', '-')}" for name, value in self if value is True]
 
     def arguments(self) -> list[str]:
         """These settings as the command line takes them."""
+        return ["--format", self.format, *self.choice(), *self.switches()]
+
+    def choice(self) -> list[str]:
+        """The arguments that choose and word the questions."""
         values = {
-            "--format": self.format,
             "--subset": self.subsets and ",".join(self.subsets),
             "--split": self.split,
             "--limit": self.limit,
             "--fps": self.fps,
+            "--frames": self.frames,
             "--lexicon": self.lexicon,
         }
-        return [str(word) for pair in values.items() if pair[1] for word in pair] + self.switches()
+        return [str(word) for pair in values.items() if pair[1] for word in pair]
 
 
 class Layout(ABC):
@@ -63,13 +75,32 @@ class Layout(ABC):
 
     takes: ClassVar[str] = "every question"
     switches: ClassVar[tuple[str, ...]] = ()
-    default_split: ClassVar[str | None] = None
     needs_frames: ClassVar[bool] = True
 
     def __init__(self, data: Dataset, chosen: Questions, settings: ExportSettings, out: Path) -> None:
         _check_names(chosen.table)
-        self.data, self.settings, self.out = data, settings, out
-        self.items = Questions(chosen.table.filter([self.holds(item) for item in chosen]))
+        self.data, self.chosen, self.settings, self.out = data, chosen, settings, out
+        self.items = self.held = Questions(chosen.table.filter([self.holds(item) for item in chosen]))
+
+    @classmethod
+    def with_defaults(cls, settings: ExportSettings) -> ExportSettings:
+        return settings
+
+    @classmethod
+    def choose(cls, data: Dataset, settings: ExportSettings) -> Questions:
+        return select(
+            data,
+            settings.subsets,
+            settings.split,
+            limit=settings.limit,
+            fps=settings.fps,
+            lexicon=settings.lexicon,
+            frames=settings.frames,
+        )
+
+    def fitted(self) -> "Layout":
+        """This layout, or a variant that suits its questions better."""
+        return self
 
     def holds(self, item: Question) -> bool:
         return True
@@ -105,6 +136,10 @@ class Layout(ABC):
         prompts = self.prompts[item.subset]
         question = prompts.question(item, options=not self.settings.open_ended)
         return question if self.settings.no_rules else f"{prompts.rules}\n\n{question}"
+
+    def prompted(self, item: Question) -> dict[str, Any]:
+        """The columns that `PROMPTED_SCHEMA` adds. With `open_ended`, `mariogen.score` takes no letter."""
+        return {"prompt": self.prompt(item), "open_ended": self.settings.open_ended}
 
     def save(self, name: str, pieces: Iterable[str | bytes]) -> None:
         """A file that is there is whole, and the user may have edited it, so it stays as it is."""

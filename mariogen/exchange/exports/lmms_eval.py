@@ -1,12 +1,19 @@
 """A task for lmms-eval, which needs nothing from outside its folder."""
 
 import json
+import shlex
 from importlib.resources import files
 
 from mariogen.exchange import replies
-from mariogen.exchange.exports.layout import PROMPT_SWITCHES, Layout
+from mariogen.exchange.exports.layout import PROMPT_SWITCHES, ExportSettings, Layout
+from mariogen.exchange.exports.trainers import spanning
+from mariogen.exchange.scoring.reward import known_lexicons
 from mariogen.qa.question import Question
+from mariogen.qa.reach import frames_needed
 
+# Most model wrappers sample 32 frames, from a video's first to its last, which is as close as 31 of ours.
+DEFAULT_FRAMES = 31
+# Without `until`, lmms-eval ends a reply at its first blank line.
 TASK = """\
 task: mariogen
 dataset_path: json
@@ -20,11 +27,12 @@ doc_to_text: prompt
 doc_to_target: answer
 process_results: !function utils.process_results
 generation_kwargs:
-  max_new_tokens: 64
+  until: []
+  max_new_tokens: 16384
   temperature: 0
   do_sample: false
 metadata:
-  version: 1
+  version: 2
 metric_list:
 """
 METRIC = "  - {{metric: '{name}', aggregation: {aggregation}, higher_is_better: true}}\n"
@@ -34,7 +42,11 @@ CARRIED = {"utils.py": "exports/lmms_hooks.py", "replies.py": "replies.py"}
 class LmmsEval(Layout):
     takes = "no storyboards"
     switches = PROMPT_SWITCHES
-    default_split = "test"
+
+    @classmethod
+    def with_defaults(cls, settings: ExportSettings) -> ExportSettings:
+        frames = settings.frames if settings.sets_reach else DEFAULT_FRAMES
+        return settings.model_copy(update={"split": settings.split or "test", "frames": frames})
 
     def holds(self, item: Question) -> bool:
         return item.keyframes is None
@@ -42,7 +54,8 @@ class LmmsEval(Layout):
     def write(self) -> None:
         subsets = list(dict.fromkeys(self.items.table["subset"].to_pylist()))
         self.save("questions.jsonl", map(self._line, self.items))
-        self.save("names.json", [json.dumps({name: self.prompts[name].names for name in subsets}, indent=1)])
+        lexicons = {name: known_lexicons(self.prompts[name].names) for name in subsets}
+        self.save("lexicons.json", [json.dumps(lexicons, indent=1)])
         for name, source in CARRIED.items():
             self.save(name, [files("mariogen.exchange").joinpath(source).read_bytes()])
         metrics = dict.fromkeys(["accuracy", *subsets], "mean")
@@ -54,8 +67,15 @@ class LmmsEval(Layout):
     def _line(self, item: Question) -> str:
         row = {name: getattr(item, name) for name in ("id", "subset", "type", "answer", *replies.FIELDS)}
         # The loader infers types from the first rows, so no column may be null there.
-        more = {"pair": item.pair or "", "video": self.video(item), "prompt": self.prompt(item)}
+        more = {"pair": item.pair or "", "video": self.video(item), **self.prompted(item)}
         return json.dumps(row | more) + "\n"
 
     def notes(self) -> list[str]:
-        return ["Run it with `lmms-eval --tasks mariogen --include_path THAT_FOLDER --model MODEL`."]
+        needed = spanning(int(frames_needed(self.items.table).max()))
+        return [
+            "Run it with `lmms-eval --tasks mariogen --include_path THAT_FOLDER --model MODEL`.",
+            f"The model must sample at least {needed} frames of a video. Most wrappers take 32, but `openai` "
+            f"takes 10 unless it is given `--model_args max_frames_num={needed}`.",
+            "To change what is left out, export with another --frames.",
+            f"`mariogen score` chooses the same questions with `{shlex.join(self.settings.choice())}`.",
+        ]

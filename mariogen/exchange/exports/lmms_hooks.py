@@ -17,8 +17,8 @@ def doc_to_visual(doc: Mapping[str, Any]) -> list[str]:
 
 
 def process_results(doc: Mapping[str, Any], results: Sequence[str]) -> dict[str, Any]:
-    score, names = _scorer()
-    mark = score(results[0], doc, [names[doc["subset"]]])
+    score, lexicons = _scorer()
+    mark = score(results[0], doc, lexicons[doc["subset"]], open_ended=doc["open_ended"])
     pair = {"both_of_pair": (doc["pair"], mark)} if doc["pair"] else {}
     return {"accuracy": mark, doc["subset"]: mark, **pair}
 
@@ -32,7 +32,7 @@ def both_right(marks: Iterable[tuple[str, float]]) -> float:
 
 
 @cache
-def _scorer() -> tuple[Any, dict[str, dict[str, str]]]:
+def _scorer() -> tuple[Any, dict[str, list[dict[str, str]]]]:
     """lmms-eval loads this file by its path, so its neighbour can't be imported by name."""
     score = runpy.run_path(str(FOLDER / "replies.py"))["score"]
-    return score, json.loads((FOLDER / "names.json").read_bytes())
+    return score, json.loads((FOLDER / "lexicons.json").read_bytes())

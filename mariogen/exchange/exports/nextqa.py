@@ -1,4 +1,4 @@
-"""NExT-QA's multiple-choice and open-ended tables, with NExT-GQA's grounding."""
+"""NExT-QA's multiple-choice and open-ended tables, and NExT-GQA's tables and grounding."""
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +18,7 @@ from mariogen.records import HEIGHT, WIDTH
 from mariogen.vocabulary import FPS
 
 COLUMNS = ("video", "frame_count", "width", "height", "question", "answer", "qid", "type")
+GQA_COLUMNS = ("video_id", *COLUMNS[1:])
 OPTION_COLUMNS = tuple(f"a{index}" for index in range(PAPERS_OPTIONS))
 SCORED_TYPES = ("CW", "CH", "TN", "TC", "DC", "DL", "DO")  # the scorer counts TP as TN
 FORMULA_SIGNS = ("=", "+", "-", "@")
@@ -31,10 +32,14 @@ class NextQA(Layout):
 
     def write(self) -> None:
         paths = {video_name(item): video_file(item).removesuffix(".mp4") for item in self.items}
-        self.save("map_vid_vidorID.json", json_object(paths.items()))
+        for folder in (".", "nextgqa"):
+            self.save(f"{folder}/map_vid_vidorID.json", json_object(paths.items()))
         for split, items in self.splits.items():
             name = PAPERS_SPLITS[split]
-            self.save(f"gsub_{name}.json", json_object(_grounding(items).items()))
+            for folder in (".", "nextgqa"):
+                self.save(f"{folder}/gsub_{name}.json", json_object(_grounding(items).items()))
+            rows = ([*_row(item, item.answer), *item.options] for item in filter(_suits_gqa, items))
+            self.save(f"nextgqa/{name}.csv", _csv(GQA_COLUMNS + OPTION_COLUMNS, rows))
             self.save(f"open_ended/{name}.csv", _csv(COLUMNS, (_row(item, item.answer) for item in items)))
             rows = ([*_row(item, item.answer_index), *item.options] for item in filter(_is_choice, items))
             self.save(f"{name}.csv", _csv(COLUMNS + OPTION_COLUMNS, rows))
@@ -45,6 +50,8 @@ class NextQA(Layout):
                 f"The multiple-choice tables can't hold {lost:,} of them, which have fewer than "
                 f"{PAPERS_OPTIONS} options. Those are only in open_ended/."
             )
+        if lost := sum(_is_choice(item) and not _suits_gqa(item) for item in self.items):
+            yield f"nextgqa/train.csv leaves out {lost:,} descriptive questions, on which its loader fails."
         for split, items in self.splits.items():
             types = {item.nextqa_type.replace("TP", "TN") for item in filter(_is_choice, items)}
             if missing := [name for name in SCORED_TYPES if name not in types]:
@@ -52,10 +59,20 @@ class NextQA(Layout):
                     f"{PAPERS_SPLITS[split]}.csv has no {', '.join(missing)} questions, and NExT-QA's scorer "
                     "needs every type. A large export of NT, CAUSAL and STORY has them all."
                 )
+        if all(item.nextqa_type != "DB" for item in self.items):
+            yield "open_ended/ has no DB questions, which NExT-OE's scorer needs too. YESNO has them."
 
 
 def _is_choice(item: Question) -> bool:
     return len(item.options) == PAPERS_OPTIONS
+
+
+def _suits_gqa(item: Question) -> bool:
+    """In training, NExT-GQA's loader fails on a video that has only descriptive questions.
+
+    Leaving out just those videos would break up blocks, and so unbalance the answers.
+    """
+    return _is_choice(item) and not (item.split == "train" and item.nextqa_type.startswith("D"))
 
 
 def _row(item: Question, answer: int | str) -> list[int | str]:

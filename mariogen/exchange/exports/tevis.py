@@ -18,7 +18,7 @@ class TeViS(Layout):
     def footage(self) -> Iterator[Footage]:
         for item in self.items:
             for index, frame in enumerate(item.keyframes or ()):
-                yield Footage.still(item, frame, _keyframe(item, index))
+                yield Footage.still(item, frame, f"{_movie(item)}/{_keyframe(item, index)}")
 
     def write(self) -> None:
         for split in self.splits:
@@ -29,13 +29,18 @@ class TeViS(Layout):
 def _story(number: int, item: Question) -> dict[str, Any]:
     return {
         "global_id": number,
-        "movie_id": f"play{item.episode}",
+        "movie_id": _movie(item),
         "story_id": item.id,
-        "synopses": item.question,
+        "synopses": [item.question],
         "keyframes": [_keyframe(item, index) for index in parse_order(item.value)],
     }
 
 
+def _movie(item: Question) -> str:
+    """TeViS's loader looks for a keyframe in the folder of this name."""
+    return f"play{item.episode}"
+
+
 def _keyframe(item: Question, index: int) -> str:
     """Numbered as they are shuffled, so that their names don't give the order away."""
-    return f"keyframes/{item.id[1:3]}/{item.id}-{index}.png"
+    return f"{item.id}-{index}.png"

@@ -3,73 +3,88 @@
 import json
 import tarfile
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import asdict
-from functools import cached_property
 from io import BytesIO
+from pathlib import Path
+from typing import Any
 from zlib import crc32
 
-from mariogen.exchange.exports.footage import Footage
-from mariogen.exchange.exports.layout import PROMPT_SWITCHES, Layout, video_name
+import pyarrow as pa
+
+from mariogen.exchange.exports.layout import PROMPT_SWITCHES, PROMPTED_SCHEMA, video_name
+from mariogen.exchange.exports.shards import Sharded
 from mariogen.qa.question import Question, Questions
 
 CLIPS_PER_SHARD = 1000
-LOOSE = ".clips"  # videos wait here until their shard is packed
+CARD = """\
+---
+configs: {configs}
+dataset_info: {info}
+---
+
+# mariogen
+
+Questions about clips of a platform game, as WebDataset shards. A sample is `<clip>.mp4` and `<clip>.json`.
+"""
 
 
-class WebDataset(Layout):
+class WebDataset(Sharded):
     switches = PROMPT_SWITCHES
 
-    def video(self, item: Question) -> str:
-        return f"{LOOSE}/{video_name(item)}.mp4"
-
-    def footage(self) -> Iterator[Footage]:
-        for name, items in self._shards():
-            if not (self.out / name).exists():
-                yield from (Footage.of(item, self.video(item)) for item in items)
-
     def write(self) -> None:
-        for name, items in self._shards():
-            self.save(name, self._tar(items))
-            for video in set(map(self.video, items)):
-                (self.out / video).unlink(missing_ok=True)
-        with suppress(OSError):  # it is gone, or someone has put a file in it
-            (self.out / LOOSE).rmdir()
-        sizes = {name: len(clips) for name, clips in self._rows.items()}
+        self.write_shards()
+        sizes = {name: len(set(map(video_name, items))) for name, items in self.shards()}
         self.save("sizes.json", [json.dumps(sizes, indent=1)])
+        self.save("README.md", [self._card()])
 
-    @cached_property
-    def _rows(self) -> dict[str, list[list[int]]]:
-        """For each shard, each clip's rows. Clips are shuffled, since a reader shuffles only nearby ones."""
+    def shard_rows(self) -> dict[str, list[int]]:
+        """Clips are shuffled, since a reader shuffles only nearby ones."""
         rows = defaultdict[str, dict[str, list[int]]](lambda: defaultdict(list))
+        # Without the card, `datasets` takes each column's type from a split's first five samples, and a null
+        # or an empty list tells it none. So the first clip that fills each column leads its split.
+        leaders = defaultdict[str, dict[str, str]](dict)
         for row, item in enumerate(self.items):
             rows[item.split][video_name(item)].append(row)
-        shards = defaultdict(list)
+            for column in PROMPTED_SCHEMA.names:
+                if column not in leaders[item.split] and getattr(item, column, None) not in (None, []):
+                    leaders[item.split][column] = video_name(item)
+        shards = defaultdict[str, list[int]](list)
         for split, clips in sorted(rows.items()):
-            for index, name in enumerate(sorted(clips, key=lambda name: crc32(name.encode()))):
-                shards[f"{split}-{index // CLIPS_PER_SHARD:06}.tar"].append(clips[name])
+            first = set(leaders[split].values())
+            for index, name in enumerate(sorted(clips, key=lambda it: (it not in first, crc32(it.encode())))):
+                shards[f"{split}-{index // CLIPS_PER_SHARD:06}.tar"] += clips[name]
         return shards
 
-    def _shards(self) -> Iterator[tuple[str, Questions]]:
-        for name, clips in self._rows.items():
-            yield name, Questions(self.items.table.take([row for rows in clips for row in rows]))
-
-    def _tar(self, items: Questions) -> Iterator[bytes]:
-        clips = defaultdict(list)
+    def pack(self, items: Questions, file: Path) -> None:
+        clips = defaultdict[str, list[Question]](list)
         for item in items:
             clips[video_name(item)].append(item)
-        file = BytesIO()
-        with tarfile.open(fileobj=file, mode="w") as tar:
+        with tarfile.open(file, "w") as tar:
             for key, asked in clips.items():
-                questions = [asdict(item) | {"prompt": self.prompt(item)} for item in asked]
+                questions = [asdict(item) | self.prompted(item) for item in asked]
                 _add(tar, f"{key}.mp4", (self.out / self.video(asked[0])).read_bytes())
                 _add(tar, f"{key}.json", json.dumps({"questions": questions}).encode())
-        yield file.getvalue()
+
+    def _card(self) -> str:
+        """It names each split's shards and each column's type for `datasets`. JSON is YAML too."""
+        files = [{"split": split, "path": f"{split}-*.tar"} for split in self.splits]
+        questions = [{"name": column.name, **_feature(column.type)} for column in PROMPTED_SCHEMA]
+        features = [
+            {"name": "mp4", "dtype": "video"},
+            {"name": "json", "struct": [{"name": "questions", "list": questions}]},
+            *({"name": name, "dtype": "string"} for name in ("__key__", "__url__")),
+        ]
+        return CARD.format(
+            configs=json.dumps([{"config_name": "default", "data_files": files}]),
+            info=json.dumps({"features": features}),
+        )
+
+
+def _feature(kind: pa.DataType) -> dict[str, Any]:
+    return {"list": _feature(kind.value_type)} if pa.types.is_list(kind) else {"dtype": str(kind)}
 
 
 def _add(tar: tarfile.TarFile, name: str, content: bytes) -> None:
-    """With no date or owner, so that the bytes repeat."""
     entry = tarfile.TarInfo(name)
     entry.size = len(content)
     tar.addfile(entry, BytesIO(content))
