@@ -23,7 +23,7 @@ def load(path: str | PathLike[str] = "mariogen-data", set: str = "default") -> "
 
 
 def score(
-    reply: str,
+    reply: object,
     item: "Question | Mapping[str, Any]",
     names: Mapping[str, str] | None = None,
     *,
@@ -31,6 +31,7 @@ def score(
 ) -> float:
     """1.0 if a reply gives the item's answer and no other, or else 0.0.
 
+    A reply is text, or else bytes, a number, chat messages or None. Bad input raises `InputError`.
     The bundled lexicons are known. With your own, give each token's name in `names`.
     Where the prompt showed no options, say `open_ended`, and a letter earns nothing.
     """

@@ -36,7 +36,8 @@ metadata:
 metric_list:
 """
 METRIC = "  - {{metric: '{name}', aggregation: {aggregation}, higher_is_better: true}}\n"
-CARRIED = {"utils.py": "exports/lmms_hooks.py", "replies.py": "replies.py"}
+CARRIED = {"utils.py": files(__package__) / "lmms_hooks.py"}
+CARRIED |= {f"replies/{file.name}": file for file in files(replies).iterdir() if file.name.endswith(".py")}
 
 
 class LmmsEval(Layout):
@@ -57,7 +58,7 @@ class LmmsEval(Layout):
         lexicons = {name: known_lexicons(self.prompts[name].names) for name in subsets}
         self.save("lexicons.json", [json.dumps(lexicons, indent=1)])
         for name, source in CARRIED.items():
-            self.save(name, [files("mariogen.exchange").joinpath(source).read_bytes()])
+            self.save(name, [source.read_bytes()])
         metrics = dict.fromkeys(["accuracy", *subsets], "mean")
         if "PAIRS" in subsets:
             metrics["both_of_pair"] = "!function utils.both_right"

@@ -1,10 +1,11 @@
 """The functions that an exported lmms-eval task calls. They run beside it as utils.py, without mariogen."""
 
 import json
-import runpy
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -34,5 +35,8 @@ def both_right(marks: Iterable[tuple[str, float]]) -> float:
 @cache
 def _scorer() -> tuple[Any, dict[str, list[dict[str, str]]]]:
     """lmms-eval loads this file by its path, so its neighbour can't be imported by name."""
-    score = runpy.run_path(str(FOLDER / "replies.py"))["score"]
-    return score, json.loads((FOLDER / "lexicons.json").read_bytes())
+    spec = spec_from_file_location("mariogen_replies", FOLDER / "replies" / "__init__.py")
+    assert spec and spec.loader
+    replies = sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(replies)
+    return replies.score, json.loads((FOLDER / "lexicons.json").read_bytes())
