@@ -7,11 +7,12 @@ import pyarrow as pa
 
 from mariogen.dataset import Dataset
 from mariogen.pipeline.logs import read_log
+from mariogen.pipeline.scenery import scenery_reader
 from mariogen.pipeline.workers import threads
 from mariogen.qa.audit import Finding, audit_subset
 from mariogen.qa.program import Subset
 from mariogen.qa.statistics import statistics
-from mariogen.qa.storyboard_checks import audit_storyboards
+from mariogen.qa.storyboard_audit import audit_storyboards
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,9 @@ def audit(data: Dataset, subsets: dict[str, pa.Table]) -> Audit:
     )
 
     def examine(name: str, questions: pa.Table) -> list[Finding]:
-        return audit_storyboards(questions) if name == "STORYBOARD" else audit_subset(log, name, questions)
+        if name == "STORYBOARD":
+            return audit_storyboards(log, scenery_reader(data, log), questions)
+        return audit_subset(log, name, questions)
 
     with threads() as executor:
         findings = executor.map(examine, subsets, subsets.values())

@@ -15,6 +15,7 @@ from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.pipeline.logs import log_to_build_from
 from mariogen.pipeline.pairs import PairBuilder, twin_files
+from mariogen.pipeline.scenery import scenery_reader
 from mariogen.pipeline.workers import pool
 from mariogen.progress import say, working
 from mariogen.qa.log import Log
@@ -99,7 +100,7 @@ def _build_subset(
         builder = PairBuilder(data, log, settings)
         (table, twins), rejected = builder.build(wording), builder.rejected
     elif name == "STORYBOARD":
-        boards = StoryboardBuilder(log, settings)
+        boards = StoryboardBuilder(log, scenery_reader(data, log), settings)
         table, rejected = boards.build(wording), boards.rejected
     else:
         draft = draft_subset(log, name, settings.plan(name), settings, executor)

@@ -14,6 +14,7 @@ from mariogen.qa.wording import SYNONYMS, Wording, sentence
 from mariogen.vocabulary import FPS
 
 SECTIONS = ("first", "soon", "later", "joined", "last")
+SOON = 4 * FPS  # keyframes are a screen apart, which takes over 2 s
 JOINED_SHARE = 0.35  # of the clauses that could go on with the sentence before
 
 
@@ -68,4 +69,4 @@ class Synopses:
 def _section_after(section: str, gap: int, is_last: bool, random: Random) -> str:
     if section != "joined" and random.random() < JOINED_SHARE:
         return "joined"
-    return "last" if is_last else "soon" if gap <= FPS else "later"
+    return "last" if is_last else "soon" if gap <= SOON else "later"

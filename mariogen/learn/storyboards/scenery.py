@@ -1,4 +1,4 @@
-"""The orderer that sees no text. Scrolling scenery gives some order away, and so do the rules of the game.
+"""The orderer that sees no text. It measures what scrolling scenery and the rules of the game give away.
 
 For each pair of keyframes it guesses how much later one is than the other, and how sure that is. The
 times that fit all the guesses best give the order, so a chain of overlapping views is followed to its end.
