@@ -1,7 +1,9 @@
 """The MarioQA paper's Figure 2: each subset's questions by type, event and answer."""
 
+import textwrap
 from collections.abc import Mapping
 from io import BytesIO
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,56 +11,87 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
-RINGS = ("type", "about", "value")
+
+class Ring(NamedTuple):
+    column: str
+    radius: float  # of its outer edge
+    width: float
+    font_size: float
+    letters: int  # in a line of a label
+    line_share: float  # of the circle, that such a line needs
+
+
+RINGS = (
+    Ring("type", 0.38, 0.22, 10, 10, 0.025),
+    Ring("about", 0.6, 0.22, 9.5, 10, 0.015),
+    Ring("answer", 1.02, 0.42, 7.5, 22, 0.008),
+)
 COLOURS = {"event": "#4c8fd6", "count": "#ee9b3a", "state": "#55b07a"}
 OTHER_COLOUR = "#a07cc8"
-HOLE, RING_WIDTH = 0.16, 0.28
-SMALLEST_LABELLED = (0.02, 0.015, 0.009)  # shares of the circle, ring by ring
 
 
 def sunbursts(subsets: Mapping[str, pa.Table]) -> bytes:
     """Side by side, as a PNG."""
     figure = Figure(figsize=(7 * len(subsets), 7))
     for index, (name, questions) in enumerate(subsets.items()):
-        axes = figure.add_axes((index / len(subsets), 0, 1 / len(subsets), 1))
-        about = pc.coalesce(questions["action"], questions["ask"])
-        # Storyboards have thousands of orders, so they are shown by their number of keyframes.
-        value = pc.coalesce(pc.list_value_length(questions["keyframes"]).cast("string"), questions["value"])
-        table = pa.table({"type": questions["type"], "about": about, "value": value})
+        axes, labels = figure.add_axes((index / len(subsets), 0, 1 / len(subsets), 1)), labels_of(questions)
         for depth in range(len(RINGS)):
-            _draw_ring(axes, table, depth)
-        axes.text(0, 0, name, ha="center", va="center", fontsize=15, weight="bold")
+            _draw_ring(axes, labels, depth)
+        axes.text(0, 0, name, ha="center", va="center", fontsize=min(15, 90 / len(name)), weight="bold")
         axes.set(xlim=(-1.04, 1.04), ylim=(-1.04, 1.04))
     file = BytesIO()
-    figure.savefig(file, format="png", dpi=110)
+    figure.savefig(file, format="png", dpi=140)
     return file.getvalue()
 
 
+def labels_of(questions: pa.Table) -> pa.Table:
+    """Each question's label in each ring. Answers are in the questions' own words."""
+    # Storyboards have thousands of orders, so they are shown by their number of keyframes.
+    lengths = pc.list_value_length(questions["keyframes"]).cast("string")
+    return pa.table(
+        {
+            "type": pc.replace_substring(questions["type"], "yes_no", "yes or no"),
+            "about": pc.coalesce(questions["action"], questions["ask"]),
+            "answer": pc.coalesce(
+                pc.binary_join_element_wise(lengths, "keyframes", " "), questions["answer"]
+            ),
+        }
+    )
+
+
 def _draw_ring(axes: Axes, table: pa.Table, depth: int) -> None:
-    keys = RINGS[: depth + 1]
-    wedges = table.group_by(keys).aggregate([([], "count_all")]).sort_by([(key, "ascending") for key in keys])
-    rows, radius = wedges.to_pylist(), HOLE + RING_WIDTH * (depth + 1)
-    fades = (0.27 * depth + 0.12 * (index % 2) * bool(depth) for index in range(len(rows)))
+    ring, keys = RINGS[depth], [each.column for each in RINGS[: depth + 1]]
+    wedges = table.group_by(keys).aggregate([([], "count_all")]).to_pylist()
+    # Shorter first, so that 9 comes before 10.
+    wedges.sort(key=lambda row: [(len(row[key]) * row[key][:1].isdigit(), row[key]) for key in keys])
+    fades = (0.27 * depth + 0.12 * (index % 2) * bool(depth) for index in range(len(wedges)))
     axes.pie(
-        [row["count_all"] for row in rows],
-        labels=[
-            row[keys[-1]].replace("_", " ")
-            if row["count_all"] / len(table) > SMALLEST_LABELLED[depth]
-            else ""
-            for row in rows
-        ],
+        [row["count_all"] for row in wedges],
+        labels=[_fitted(row[ring.column], row["count_all"] / len(table), ring) for row in wedges],
         colors=[
             _faded(COLOURS.get(row["type"], OTHER_COLOUR), fade)
-            for row, fade in zip(rows, fades, strict=True)
+            for row, fade in zip(wedges, fades, strict=True)
         ],
-        radius=radius,
-        labeldistance=1 - RING_WIDTH / 2 / radius,
+        radius=ring.radius,
+        labeldistance=1 - ring.width / 2 / ring.radius,
         rotatelabels=True,
         startangle=90,
         counterclock=False,
-        wedgeprops={"width": RING_WIDTH, "edgecolor": "white", "linewidth": 0.5},
-        textprops={"fontsize": 12 - 2.5 * depth, "ha": "center", "va": "center", "rotation_mode": "anchor"},
+        wedgeprops={"width": ring.width, "edgecolor": "white", "linewidth": 0.5},
+        textprops={
+            "fontsize": ring.font_size,
+            "ha": "center",
+            "va": "center",
+            "rotation_mode": "anchor",
+            "parse_math": False,  # a lexicon's dollar signs are text
+        },
     )
+
+
+def _fitted(label: str, share: float, ring: Ring) -> str:
+    """Nothing, if the wedge is too thin."""
+    lines = textwrap.wrap(label, ring.letters)
+    return "\n".join(lines) if share > len(lines) * ring.line_share else ""
 
 
 def _faded(colour: str, fade: float) -> tuple[float, float, float]:
