@@ -28,6 +28,7 @@ def demo(
     from mariogen.learn.tables import accuracy_table
 
     require_torch()
+    from mariogen.learn.findings import summarise
     from mariogen.learn.study import train
 
     settings = TrainSettings(minutes=minutes)
@@ -35,7 +36,8 @@ def demo(
     run = Run.open(train(data, settings))
     table, page = accuracy_table(run.results()), data / "demo.html"
     print_table(table.headings, table.rows, table.labels)
-    write_showcase(mariogen.load(data), table.headings, table.rows, run.report, page)
+    dataset = mariogen.load(data)
+    write_showcase(dataset, summarise(run, dataset), [table.headings, *table.rows], run.report, page)
     print(f"Open {page.resolve().as_uri()}")
 
 

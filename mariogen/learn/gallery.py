@@ -7,6 +7,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from mariogen.dataset import Dataset
+from mariogen.exchange.prompts import Prompts
+from mariogen.exchange.sampling import settings_of
 from mariogen.learn.answering import Answerer, Gaze
 from mariogen.learn.runs import Job, Run
 from mariogen.qa.question import Question
@@ -27,7 +29,7 @@ class Still(NamedTuple):
 
 class Strip(NamedTuple):
     model: str
-    answers: dict[int, str]  # by case
+    answers: dict[int, tuple[str, bool]]  # by case: what it said, and whether that is right
     stills: list[Still]
     timeline: list[tuple[float, float]]  # at each step, from 0 to 1: attention, and the reference
 
@@ -49,20 +51,22 @@ def exhibits(run: Run, data: Dataset) -> list[Exhibit]:
 
 def _strips(run: Run, model: str, questions: list[Question], data: Dataset) -> list[Strip]:
     answerer, strips = Answerer(run.path, model, device=run.settings.device), []
-    predictions = {case: _predictions(run, Job(model, case, 0), data) for case in run.settings.cases}
+    predictions = {case: predictions_of(run, Job(model, case, 0), data) for case in run.settings.cases}
+    names = Prompts(settings_of(data, "HT")).names
     for question in questions:
         gaze = answerer(data.clip(question, half=True), question.question).gaze
         assert gaze is not None
         gaze = gaze._replace(attention=gaze.attention / max(gaze.attention.max(), 1e-3))
         over_time = gaze.attention.sum(1)
         timeline = np.stack([over_time / max(over_time.max(), 1), gaze.reference.sum(1).clip(max=1)], 1)
-        answers = {case: answers[question.id] for case, answers in predictions.items()}
+        values = {case: predicted[question.id] for case, predicted in predictions.items()}
+        answers = {case: (names.get(value, value), value == question.value) for case, value in values.items()}
         stills = [_still(question, step, gaze, data) for step in _highlights(timeline.max(1))]
         strips.append(Strip(model, answers, stills, [tuple(row) for row in timeline.tolist()]))
     return strips
 
 
-def _predictions(run: Run, job: Job, data: Dataset) -> dict[str, str]:
+def predictions_of(run: Run, job: Job, data: Dataset) -> dict[str, str]:
     table = data.folder.read(run.predictions(job).relative_to(data.path).as_posix())
     return dict(zip(table["id"].to_pylist(), table["prediction"].to_pylist(), strict=True))
 

@@ -1,4 +1,4 @@
-"""The report's plots, as SVG."""
+"""The report's plots. Each panel is an SVG of its own, so that a narrow page can stack them."""
 
 import io
 import statistics
@@ -17,8 +17,8 @@ PALETTE = "#d9480f #adb5bd #6c757d #1098ad #74b816 #2b8a3e #1c64d1 #862e9c #f2b1
 COLOURS = dict(zip(MODELS, PALETTE.split(), strict=True))
 
 
-def accuracy_plot(results: Sequence[Result]) -> str:
-    figure, panels = _panels([f"tested on {subset}" for subset in SUBSETS], "accuracy, %")
+def accuracy_plot(results: Sequence[Result]) -> dict[str, str]:
+    panels = _panels([f"tested on {subset}" for subset in SUBSETS], "accuracy, %")
     groups = by_model_and_case(results)
     cases = sorted({case for _, case in groups})
     for panel, subset in zip(panels, SUBSETS, strict=True):
@@ -28,42 +28,41 @@ def accuracy_plot(results: Sequence[Result]) -> str:
         }
         _grouped_bars(panel, bars, [f"case {case}" for case in cases])
         panel.set_ylim(0, 100)
-    return _finished(figure)
+    return _finished(panels)
 
 
-def gains_plot(results: Sequence[Result]) -> str:
-    figure, panels = _panels([f"tested on {subset}" for subset in SUBSETS], "gain, points")
+def gains_plot(results: Sequence[Result]) -> dict[str, str]:
+    panels = _panels([f"tested on {subset}" for subset in SUBSETS], "gain, percentage points")
     gained = gains(results)
     for panel, subset in zip(panels, SUBSETS, strict=True):
         bars = {key: gain[subset] for key, gain in gained.items()}
         _grouped_bars(panel, bars, list(dict.fromkeys(added for _, added in gained)))
         panel.axhline(0, color=INK, linewidth=0.8)
-    return _finished(figure)
+    return _finished(panels)
 
 
-def curves_plot(results: Sequence[Result]) -> str:
+def curves_plot(results: Sequence[Result]) -> dict[str, str]:
     cases = sorted({result["case"] for result in results})
-    figure, panels = _panels([f"case {case}" for case in cases], "validation accuracy, %")
+    panels = _panels([f"case {case}" for case in cases], "validation accuracy, %")
     for result in results:
         panel, model = panels[cases.index(result["case"])], result["model"]
         steps, accuracy = ([check[key] for check in result["curve"]] for key in ("step", "validation"))
-        panel.plot(steps, accuracy, ".-", color=COLOURS[model], label=None if result["seed"] else model)
-        panel.set(xlabel="step", ylim=(0, 100))
-    return _finished(figure)
+        panel.plot(steps, accuracy, ".-", color=COLOURS[model])
+    for panel in panels:
+        panel.set(xlabel="training step", xlim=(0, 1.05 * panel.dataLim.x1), ylim=(0, 100))
+    return _finished(panels)
 
 
-def _panels(titles: Sequence[str], unit: str) -> tuple[Figure, list[Axes]]:
-    figure = Figure(figsize=(11, 3.3))
-    figure.subplots_adjust(left=0.06, right=0.85, top=0.9, bottom=0.15, wspace=0.08)
-    panels = list(figure.subplots(1, len(titles), sharey=True, squeeze=False)[0])
+def _panels(titles: Sequence[str], unit: str) -> list[Axes]:
+    panels = [Figure(figsize=(3.7, 3)).add_axes((0.17, 0.15, 0.8, 0.74)) for _ in titles]
     for panel, title in zip(panels, titles, strict=True):
         panel.set_title(title, fontsize=11, color=INK)
+        panel.set_ylabel(unit, color=INK)
         panel.spines[["top", "right", "left"]].set_visible(False)
         panel.tick_params(length=0, colors=INK)
         panel.grid(axis="y", color="#e5e7eb")
         panel.set_axisbelow(True)
-    panels[0].set_ylabel(unit, color=INK)
-    return figure, panels
+    return panels
 
 
 def _grouped_bars(panel: Axes, bars: dict[tuple[str, str], list[float]], groups: list[str]) -> None:
@@ -74,13 +73,21 @@ def _grouped_bars(panel: Axes, bars: dict[tuple[str, str], list[float]], groups:
         x = np.arange(len(groups)) + (place + 0.5) * width - 0.4
         intervals = [mean_and_interval(values)[1] or np.nan for values in seeds]
         heights = list(map(statistics.fmean, seeds))
-        panel.bar(x, heights, 0.9 * width, yerr=intervals, color=COLOURS[model], label=model)
+        panel.bar(x, heights, 0.9 * width, yerr=intervals, color=COLOURS[model])
     panel.set_xticks(range(len(groups)), groups)
 
 
-def _finished(figure: Figure) -> str:
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="center right", frameon=False, fontsize=9)
-    text = io.StringIO()
+def _finished(panels: Sequence[Axes]) -> dict[str, str]:
+    """By title, and all on one scale."""
+    lows, highs = zip(*(panel.get_ylim() for panel in panels), strict=True)
+    for panel in panels:
+        panel.set_ylim(min(lows), max(highs))
+    return {panel.get_title(): _svg(panel) for panel in panels}
+
+
+def _svg(panel: Axes) -> str:
+    figure, text = panel.figure, io.StringIO()
+    assert isinstance(figure, Figure)
     with rc_context({"svg.hashsalt": "mariogen"}):
         figure.savefig(text, format="svg", metadata={"Date": None}, transparent=True)
     return text.getvalue()

@@ -6,9 +6,10 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 
 from mariogen.dataset import Dataset
+from mariogen.exchange.sampling import settings_of
 from mariogen.learn import plots, tables
+from mariogen.learn.findings import summarise
 from mariogen.learn.gallery import exhibits
-from mariogen.learn.models import TABLE
 from mariogen.learn.runs import Run
 from mariogen.store.files import write_text
 
@@ -26,7 +27,8 @@ def write_report(run: Run, data: Dataset) -> None:
         results=results,
         tables=tables,
         plots=plots,
-        models=TABLE,
+        summary=summarise(run, data),
+        hold_outs=settings_of(data, "HT").hold_outs,
         exhibits=exhibits(run, data),
     )
     write_text(run.report, page)

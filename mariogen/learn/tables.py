@@ -9,11 +9,22 @@ from typing import Any, NamedTuple
 Result = dict[str, Any]
 
 COLUMNS = ("NT", "ET", "HT", "ALL")
+# Each probe's heading, and what it means.
 PROBES = {
-    "needs_reference": "needs reference",
-    "pairs": "pairs",
-    "held_out": "held out",
-    "bare_ET": "ET without clause",
+    "needs_reference": (
+        "needs reference",
+        "Questions that can't be answered without finding the event that they refer to.",
+    ),
+    "pairs": (
+        "pairs",
+        "One question is asked of two clips that begin alike and have different answers. Both must be right.",
+    ),
+    "held_out": ("held out", "Questions about a kill that no training clip shows."),
+    "bare_ET": (
+        "ET without clause",
+        "ET with its temporal clause removed. If a model does better on it than on ET, the clause's words "
+        "are what trips it, since ET needs no reasoning about time.",
+    ),
 }
 # Student's t for a 95% interval, by degrees of freedom. One in between takes the wider of its neighbours.
 STUDENT = {1: 12.71, 2: 4.30, 3: 3.18, 4: 2.78, 5: 2.57, 6: 2.45, 7: 2.36, 9: 2.26, 14: 2.14, 29: 2.05}
@@ -52,7 +63,7 @@ def kinds_table(results: Sequence[Result]) -> Table:
 
 def probes_table(results: Sequence[Result]) -> Table:
     columns = {
-        label: ("probes", key) for key, label in PROBES.items() if results[0]["probes"][key] is not None
+        label: ("probes", key) for key, (label, _) in PROBES.items() if results[0]["probes"][key] is not None
     }
     return _table(results, columns | {"ET": ("accuracy", "ET")})
 

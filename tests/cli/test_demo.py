@@ -27,6 +27,8 @@ def test_the_demo_ends_with_a_page_of_playable_clips_and_results(tmp_path, capsy
         (m, c) for m in ("ours", "Q") for c in "123"
     ]
     assert (path / re.search(r'href="(runs/[^"]+)"', page)[1]).is_file()
+    on_ht = re.findall(r"<tr><td>ours</td>(?:<td>[^<]*</td>){3}<td>([^<]*)</td>", page)
+    assert re.findall(r"[\d.]+%", re.search("<h1>(.*)</h1>", page)[1]) == [on_ht[0], on_ht[2]]
 
 
 @pytest.mark.parametrize("own", ["play", "page", "changed demo"])
