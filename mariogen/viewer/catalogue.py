@@ -1,7 +1,8 @@
-"""A set's questions, filtered and searched a page at a time, with the runs' predictions."""
+"""A set's questions, filtered and searched."""
 
-from functools import lru_cache, reduce
-from typing import Any, Literal
+import re
+from functools import reduce
+from typing import Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,11 +12,10 @@ from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.qa.question import Question, Questions
 
-PAGE = 50
-KEPT_FILES = 128
 FILTERED = ("subset", "split", "type", "action", "difficulty")
-SEARCHED = ("question", "answer", "id", "clip")
 LISTED = ("id", "subset", "question", "answer")
+QUOTES = '"\u201c\u201d'  # phones type the curly ones
+GAP = r"[^\pL\pN]"  # between words
 
 
 class Filters(BaseModel):
@@ -24,9 +24,9 @@ class Filters(BaseModel):
     type: str | None = None
     action: str | None = None
     difficulty: int | None = Field(None, ge=1, le=4)
-    search: str = ""
+    search: str = Field("", max_length=2000)
     model: str | None = None
-    verdict: Literal["right", "wrong"] | None = None
+    verdict: Literal["answered", "right", "wrong", "unanswered"] | None = None
     offset: int = Field(0, ge=0, lt=2**31)
     around: str | None = None  # an id, whose page is wanted instead
 
@@ -37,18 +37,16 @@ class Catalogue:
         self.table = table = data.questions().table
         # Ids are hashes, so their order mixes the subsets. The questions of a pair stay together.
         hashes = pc.utf8_slice_codeunits(pc.coalesce(table["pair"], table["id"]), 1)
-        order = pc.sort_indices(hashes)
-        self._index = table.select([*{*FILTERED, *LISTED, "value"}]).take(order)
-        texts = pc.binary_join_element_wise(*(table[name] for name in SEARCHED), " ")
-        self._texts = pc.utf8_lower(texts).take(order)
+        self._index = table.select([*{*FILTERED, *LISTED, "clip"}]).take(pc.sort_indices(hashes))
         self.values = {name: sorted(pc.unique(table[name]).drop_null().to_pylist()) for name in FILTERED}
-        self._read = lru_cache(KEPT_FILES)(self._read_predictions)
         self.values["subset"] = pc.unique(table["subset"]).to_pylist()
 
     def find(self, id: str) -> Question:
         row: int = pc.index(self.table["id"], id).as_py()
         if row < 0:
-            raise InputError(f"{self.data.path} has no question {id!r}.")
+            raise InputError(
+                f"This set has no question {id!r}. It may be of another set or an earlier build."
+            )
         return Questions(self.table)[row]
 
     def with_twin(self, item: Question) -> list[Question]:
@@ -57,48 +55,26 @@ class Catalogue:
         pair = Questions(self.table.filter(pc.equal(self.table["pair"], item.pair)))
         return sorted(pair, key=lambda other: other.id != item.id)
 
-    def page(self, filters: Filters) -> dict[str, Any]:
-        tests = [
-            pc.equal(self._index[name], wanted)
-            for name in FILTERED
-            if (wanted := getattr(filters, name)) is not None
-        ]
-        tests += [pc.match_substring(self._texts, word) for word in filters.search.lower().split()]
-        rows = self._index.select(LISTED)
-        if filters.model:
-            if not (name := self.models().get(filters.model)):
-                raise InputError(f"{self.data.path} has no predictions of {filters.model!r}.")
-            predicted = self._predictions(name)
-            prediction = predicted["prediction"].take(pc.index_in(rows["id"], predicted["id"]))
-            right = pc.equal(prediction, self._index["value"])
-            rows = rows.append_column("prediction", prediction).append_column("right", right)
-            tests.append(pc.equal(right, filters.verdict == "right") if filters.verdict else right.is_valid())
-        if tests:
+    def rows(self, filters: Filters) -> pa.Table:
+        """The LISTED columns of the questions that pass the filters on columns, and the search."""
+        rows = self._index
+        wanted = filters.model_dump(include=set(FILTERED), exclude_none=True)
+        if tests := [pc.equal(rows[name], value) for name, value in wanted.items()]:
             rows = rows.filter(reduce(pc.and_, tests))
-        offset = filters.offset
-        if filters.around:
-            offset = max(pc.index(rows["id"], filters.around).as_py(), 0) // PAGE * PAGE
-        return {"total": len(rows), "offset": offset, "rows": rows[offset : offset + PAGE].to_pylist()}
+        for phrase, word in re.findall(
+            rf"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]?|([^\s{QUOTES}]+)", filters.search
+        ):
+            rows = _matching(rows, (phrase or word).strip())
+        return rows.select(LISTED)
 
-    def models(self) -> dict[str, str]:
-        """Each file of predictions, by its run and job. A run may finish while the page is open."""
-        files = sorted(self.data.path.glob("runs/*/predictions/[!.]*.parquet"))
-        return {f"{file.parts[-3]}/{file.stem}": "/".join(file.parts[-4:]) for file in files}
 
-    def predictions_for(self, item: Question) -> list[dict[str, Any]]:
-        return [
-            {"model": model, "prediction": row["prediction"], "right": row["prediction"] == item.value}
-            for model, name in self.models().items()
-            for row in self._predictions(name).filter(pc.field("id") == item.id).to_pylist()
-        ]
-
-    def _predictions(self, name: str) -> pa.Table:
-        return self._read(name, (self.data.path / name).stat().st_mtime_ns)
-
-    def _read_predictions(self, name: str, modified: int) -> pa.Table:
-        """`modified` is for the cache, since a run may be trained again."""
-        table = self.data.folder.read(name)
-        if not {"id", "prediction"} <= set(table.column_names):
-            raise InputError(f"{self.data.path / name} needs the columns id and prediction.")
-        with self.data.folder.reading(name):
-            return pa.table({column: table[column].cast(pa.string()) for column in ("id", "prediction")})
+def _matching(rows: pa.Table, term: str) -> pa.Table:
+    """The rows whose question or answer has these whole words in a row, or whose id or clip begins so."""
+    if not (words := re.findall(r"[^\W_]+", term)):
+        return rows
+    pattern = f"(^|{GAP}){f'{GAP}+'.join(words)}($|{GAP})"
+    tests = [
+        pc.match_substring_regex(rows[name], pattern, ignore_case=True) for name in ("question", "answer")
+    ]
+    tests += [pc.starts_with(rows[name], term.lower()) for name in ("id", "clip")]
+    return rows.filter(reduce(pc.or_, tests))

@@ -1,119 +1,114 @@
 """Every address that the page uses. A route's arguments are the request's, checked by their types."""
 
+import json
 from collections.abc import Callable
-from contextlib import suppress
+from http import HTTPStatus
 from importlib.resources import files
-from pathlib import Path
-from typing import Annotated, Any
+from pathlib import PurePosixPath
+from typing import Any
 
-from pydantic import Field, NonNegativeInt, validate_call
+from pydantic import TypeAdapter, ValidationError, validate_call
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
 
-from mariogen.dataset import Dataset
-from mariogen.errors import InputError
-from mariogen.exchange.sampling import settings_of
-from mariogen.exchange.videos import mp4
-from mariogen.store.manifest import DEFAULT_SET
-from mariogen.viewer.catalogue import Catalogue, Filters
-from mariogen.viewer.clips import Clips
-from mariogen.viewer.figures import Figures
+from mariogen.errors import InputError, describe
+from mariogen.viewer.browsing import Browsing
+from mariogen.viewer.guards import JSON, json_body
 from mariogen.viewer.quiz import Quiz
-from mariogen.vocabulary import FPS
+from mariogen.viewer.site import Site
 
-Routes = dict[tuple[str, str], Callable[..., Any]]  # by method and path; each returns bytes, or data for JSON
-Count = Annotated[int, Field(ge=1, le=FPS)]
-QuizSize = Annotated[int, Field(ge=1, le=2000)]
+Method = Callable[..., Any]  # returns bytes, or data for JSON
+
+# These give answers away, so they are refused when the quiz is served alone or a browser's sitting is blind.
+BROWSING: dict[str, Method] = {
+    "/api/overview": Browsing.overview,
+    "/api/questions": Browsing.questions,
+    "/api/question": Browsing.question,
+    "/api/models": Browsing.models,
+    "/api/predictions": Browsing.predictions,
+    "/api/commentary": Browsing.commentary,
+    "/api/boxes": Browsing.boxes,
+    "/api/statistics": Browsing.statistics,
+    "/api/sittings": Browsing.sittings,
+    "/frames.png": Browsing.frames,
+    "/keyframe.png": Browsing.keyframe,
+    "/clip.mp4": Browsing.video,
+    "/sunburst.png": Browsing.sunburst,
+}
+QUIZ: dict[str, Method] = {
+    "/api/guide": Quiz.guide,
+    "/api/quiz/sitting": Quiz.sheet,
+    "/api/quiz/question": Quiz.question,
+    "/quiz/frames.png": Quiz.frames,
+    "/quiz/keyframe.png": Quiz.keyframe,
+}
+POSTED: dict[str, Method] = {"/api/quiz/begin": Quiz.begin, "/api/quiz/answer": Quiz.answer}
+
+COOKIE = "mariogen-sitting"  # the key of the sitting that a browser is in
+BODY = TypeAdapter(dict[str, Any])
+TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+    ".png": "image/png",
+    ".mp4": "video/mp4",
+}
 
 
-class Site:
-    def __init__(self, data: Dataset, answers: Path) -> None:
-        self.data = data
-        self.quiz = Quiz(data, answers)
-        self.catalogue = Catalogue(data)
-        self.clips = Clips(data)
-        self.figures = Figures(data)
+def application(site: Site) -> Starlette:
+    def quiz(_: Request) -> Quiz:
+        return site.quiz
 
-    def routes(self) -> Routes:
-        reading: dict[str, Callable[..., Any]] = {
-            "/api/overview": self.overview,
-            "/api/questions": self.questions,
-            "/api/question": self.question,
-            "/api/predictions": self.predictions,
-            "/api/commentary": self.commentary,
-            "/api/boxes": self.boxes,
-            "/api/statistics": self.statistics,
-            "/api/quiz": self.quiz_sheet,
-            "/api/quiz/question": self.quiz_question,
-            "/frames.png": self.frames,
-            "/keyframe.png": self.keyframe,
-            "/clip.mp4": self.video,
-            "/sunburst.png": self.sunburst,
-            "/legend.png": self.figures.legend,
-        }
-        routes: Routes = {("GET", path): validate_call(route) for path, route in reading.items()}
-        routes["POST", "/api/quiz/answer"] = validate_call(self.quiz_answer)
-        for asset in (files("mariogen.viewer") / "assets").iterdir():
-            routes["GET", f"/{asset.name}"] = lambda asset=asset, /, **_: asset.read_bytes()
-        return routes
+    def browsing(request: Request) -> Browsing:
+        if site.quiz.withholds(request.cookies.get(COOKIE)):
+            raise HTTPException(HTTPStatus.FORBIDDEN, "Answers are withheld during a blind quiz.")
+        return site.browsing
 
-    def warm_up(self) -> None:
-        """Paint each stage's art now, so that its first clip is as quick as the rest."""
-        firsts = self.data.episodes().group_by("stage").aggregate([("episode", "min")])
-        for episode in firsts["episode_min"].to_pylist():
-            with suppress(InputError):  # the page says what is wrong with an episode
-                self.data.frames(episode, 0, 1)
+    def setup(request: Request) -> Response:
+        return _response(site.quiz.setup(request.cookies.get(COOKIE)))
 
-    def overview(self) -> dict[str, Any]:
-        name = self.data.path.resolve().name
-        return {
-            "name": name if self.data.set == DEFAULT_SET else f"{name}, set {self.data.set}",
-            "hours": self.data.hours,
-            "fps": FPS,
-            "values": self.catalogue.values,
-            "models": list(self.catalogue.models()),
-        }
+    assets = [asset.name for asset in (files(__package__) / "assets").iterdir() if asset.is_file()]
+    routes = [
+        _asset("/", "index.html"),
+        *(_asset(f"/{name}", name) for name in assets),
+        Route("/api/setup", setup),
+        *(_route("GET", path, method, browsing) for path, method in BROWSING.items()),
+        *(_route("GET", path, method, quiz) for path, method in QUIZ.items()),
+        *(_route("POST", path, method, quiz) for path, method in POSTED.items()),
+    ]
+    faults = (InputError, ValidationError, OSError)
+    return Starlette(routes=routes, exception_handlers=dict.fromkeys(faults, _fault))
 
-    def questions(self, /, **filters: str) -> dict[str, Any]:
-        return self.catalogue.page(Filters.model_validate(filters))
 
-    def question(self, id: str) -> list[dict[str, Any]]:
-        return list(map(self.clips.revealed, self.catalogue.with_twin(self.catalogue.find(id))))
+def _asset(path: str, name: str) -> Route:
+    return Route(path, lambda _: _response((files(__package__) / "assets" / name).read_bytes(), name))
 
-    def predictions(self, id: str) -> list[dict[str, Any]]:
-        return self.catalogue.predictions_for(self.catalogue.find(id))
 
-    def commentary(self, id: str) -> list[dict[str, Any]]:
-        item = self.catalogue.find(id)
-        lexicon = settings_of(self.data, item.subset).lexicon
-        return [
-            remark._asdict() for remark in self.data.commentary(item.episode, item.begin, item.end, lexicon)
-        ]
+def _route(verb: str, path: str, method: Method, owner: Callable[[Request], object]) -> Route:
+    checked = validate_call(method)
 
-    def frames(self, id: str, first: NonNegativeInt, count: Count) -> bytes:
-        return self.clips.strip(self.catalogue.find(id), first, count)
+    async def endpoint(request: Request) -> Response:
+        given = BODY.validate_json(await json_body(request)) if verb == "POST" else request.query_params
+        return _response(await run_in_threadpool(lambda: checked(owner(request), **given)), path)
 
-    def boxes(self, id: str, first: NonNegativeInt, count: Count) -> list[list[dict[str, Any]]]:
-        return self.clips.boxes(self.catalogue.find(id), first, count)
+    return Route(path, endpoint, methods=[verb])
 
-    def keyframe(self, id: str, index: NonNegativeInt) -> bytes:
-        return self.clips.keyframe(self.catalogue.find(id), index)
 
-    def video(self, id: str) -> bytes:
-        return mp4(self.data.clip(self.catalogue.find(id)))
+def _response(result: Any, name: str = "") -> Response:
+    if isinstance(result, bytes):
+        return Response(result, media_type=TYPES[PurePosixPath(name).suffix])
+    return Response(json.dumps(result), media_type=JSON)
 
-    def statistics(self, subset: str) -> dict[str, Any]:
-        return self.figures.statistics(subset)
 
-    def sunburst(self, subset: str) -> bytes:
-        return self.figures.sunburst(subset)
-
-    def quiz_sheet(self, split: str, size: QuizSize, subset: str | None = None) -> dict[str, Any]:
-        return self.quiz.sheet(subset, split, size)
-
-    def quiz_question(self, id: str, reveal: bool = True) -> dict[str, Any]:
-        item = self.catalogue.find(id)
-        reply = self.quiz.reply_to(item)
-        view = self.clips.revealed if reply and reveal else self.clips.concealed
-        return {"clip": view(item), "reply": reply}
-
-    def quiz_answer(self, id: str, prediction: str) -> None:
-        self.quiz.answer(self.catalogue.find(id), prediction)
+def _fault(_: Request, error: Exception) -> Response:
+    status, message = HTTPStatus.BAD_REQUEST, str(error)
+    if isinstance(error, OSError):
+        status, message = HTTPStatus.INTERNAL_SERVER_ERROR, f"{error.strerror}: {error.filename}"
+    elif isinstance(error, ValidationError):
+        message = describe(error)
+    return PlainTextResponse(message.encode(errors="replace"), status)

@@ -1,19 +1,22 @@
 import os
 import shutil
-import threading
 from contextlib import ExitStack
 
 import pytest
 from folders import copy_of
 from playwright.sync_api import expect, sync_playwright
+from viewer.driving import running
 
 import mariogen
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
-from mariogen.viewer.routes import Site
-from mariogen.viewer.server import listen
+from mariogen.viewer.quiz import Offer
+from mariogen.viewer.routes import application
+from mariogen.viewer.server import Server
+from mariogen.viewer.site import Site
 
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+OWN = ("http://127.0.0.1:", "file:", "data:")
 expect.set_options(timeout=20_000)
 
 
@@ -26,8 +29,14 @@ def data(folder, tmp_path_factory):
 
 
 @pytest.fixture
+def path(data, tmp_path):
+    """A copy of the data folder, to write to."""
+    return copy_of(data.path, tmp_path)
+
+
+@pytest.fixture
 def answers(tmp_path):
-    return tmp_path / "answers.jsonl"
+    return tmp_path / "sittings"
 
 
 @pytest.fixture
@@ -35,13 +44,11 @@ def serve(answers):
     """Serve a data folder on a free port of loopback, and return its address."""
     with ExitStack() as servers:
 
-        def serve(path):
-            routes = Site(mariogen.load(path), answers).routes()
-            server = servers.enter_context(listen(routes, "127.0.0.1", 0))
-            threading.Thread(target=server.serve_forever, args=[0.01]).start()
-            servers.callback(server.shutdown)
-            return server.url
+        def serve(path, set_name="default", answers=answers, **offer):
+            site = Site(path, set_name, answers, Offer(**offer))
+            return servers.enter_context(running(Server(application(site), "127.0.0.1", 0))).url
 
+        serve.stop = servers.close
         yield serve
 
 
@@ -61,12 +68,27 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """A page that must throw no error, break no security policy and load nothing from outside."""
-    page, faults = browser.new_page(viewport={"width": 1366, "height": 768}), []
-    page.on("pageerror", lambda error: faults.append(error.message))
-    page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
-    page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
-    yield page
-    page.close()
+def new_page(browser):
+    """Pages, each in a browser of its own. None may throw, break a security policy or load from outside."""
+    contexts, faults = [], []
+
+    def new_page(width=1366):
+        # Clips that play by themselves would take most of the tests' time.
+        contexts.append(
+            browser.new_context(viewport={"width": width, "height": 768}, reduced_motion="reduce")
+        )
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
+        page.on("request", lambda sent: sent.url.startswith(OWN) or faults.append(sent.url))
+        return page
+
+    yield new_page
+    for context in contexts:
+        context.close()
     assert not faults
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()

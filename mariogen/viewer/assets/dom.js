@@ -24,13 +24,32 @@ export function select(label, choices, value, onchange) {
   const options = choices.map(([value, text]) => new Option(text, value));
   const node = element("select", { ariaLabel: label, title: label }, options);
   node.value = value;
-  node.onchange = () => onchange(node.value);
+  node.onchange = () => onchange?.(node.value);
   return node;
 }
 
+/** Open a dialog in the place of any other. Escape, its button and a click outside it close it. */
+export function dialog(name, title, ...content) {
+  document.querySelector("dialog")?.close();
+  const close = element("button.quiet", { ariaLabel: "Close", title: "Close", onclick: () => node.close() }, "✕");
+  const node = element("dialog", { id: name, ariaLabel: title, onclose: () => node.remove() },
+    element("div.title", {}, element("h2", {}, title), close),
+    element("div.body", { tabIndex: -1, autofocus: true }, content),
+  );
+  node.onclick = ({ target }) => target === node && node.close();
+  document.body.append(node);
+  node.showModal();
+  return node;
+}
+
+/** Every bookmark says what it is of. */
+export const setTitle = (...parts) => (document.title = [...parts.filter(Boolean), "mariogen"].join(" · "));
+
 export const percent = (share) => `${100 * share}%`;
-export const words = (token) => String(token).replaceAll("_", " ");
+export const words = (token) => (token === "yes_no" ? "yes or no" : String(token).replaceAll("_", " "));
 export const number = (value) => value.toLocaleString("en");
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const subsetTag = (subset) => element(`span.tag.subset.${subset}`, {}, subset);
 
 export function verdict(right) {
   const [tone, sign] = right ? ["right", "✓"] : ["wrong", "✗"];

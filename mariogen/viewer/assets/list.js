@@ -1,84 +1,109 @@
 // The questions that pass the filters: the chosen one's page first, and then pages as the list is scrolled.
 
-import { byId, element, fill } from "./dom.js";
-import { latestOnly, state } from "./link.js";
+import { element, subsetTag, verdict } from "./dom.js";
+import { get, state } from "./link.js";
+import { message, Slot } from "./loading.js";
 
 const NEAR_END = 400; // pixels
 const PAGE = 50; // rows, as on the server
 
 export class List {
-  rows = [];
-  #node = byId("list");
-  #latest = latestOnly();
-  #growing = null;
+  node = element("div", { id: "list" });
+  #slot = new Slot(this.node);
+  #loaded = null; // the rows so far, their place among all, and the filters that they pass
 
   constructor(onchoose) {
     this.onchoose = onchoose;
-    this.#node.onscroll = ({ target: { scrollTop, scrollHeight, clientHeight } }) => {
+    this.node.onscroll = ({ target: { scrollTop, scrollHeight, clientHeight } }) => {
       if (scrollTop < NEAR_END) this.#grow(-1);
       if (scrollHeight - scrollTop - clientHeight < NEAR_END) this.#grow(1);
     };
   }
 
-  async load(mode) {
-    this.offset = this.total = 0;
-    const page = await this.#latest(mode.list({ around: state("id") }));
-    Object.assign(this, { mode, rows: page.rows, offset: page.offset, total: page.total });
-    this.#growing = null;
-    fill(this.#node, this.#items(page.rows));
-    fill(byId("summary"), mode.summary(page));
-    fill(byId("note"), mode.note?.(page)).hidden = !mode.note;
+  load(filters, onfault, onload) {
+    this.#loaded = null;
+    const show = (page) => {
+      this.#loaded = { ...page, filters, items: element("ol", {}, this.#items(page.rows)), fault: message() };
+      this.#slot.set(this.#loaded.items);
+      onload(page);
+    };
+    this.#slot.load(() => get("api/questions", { ...filters, around: state("id") }), show, (offer) => {
+      this.#slot.set(offer);
+      onfault();
+    });
   }
 
-  clear() {
-    this.#latest(null);
-    Object.assign(this, { rows: [], offset: 0, total: 0 });
-    for (const node of [this.#node, byId("summary"), byId("note")]) fill(node);
+  close() {
+    this.#loaded = null;
+    this.#slot.set();
   }
 
+  /** Returns whether the address's question is among the rows. */
   markChosen() {
-    this.#node.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    const item = this.#node.children[this.#chosen];
+    this.node.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    const item = this.#loaded?.items.children[this.#chosen];
     item?.setAttribute("aria-current", "true");
     item?.scrollIntoView({ block: "nearest" });
+    return Boolean(item);
   }
 
   async move(by) {
-    if (!this.rows[this.#chosen + by]) await this.#grow(by);
-    const row = this.rows[this.#chosen + by];
+    const loaded = this.#loaded;
+    if (loaded && !loaded.rows[this.#chosen + by]) await this.#grow(by);
+    const row = loaded === this.#loaded && loaded?.rows[this.#chosen + by];
     if (row) this.onchoose(row.id);
   }
 
   get #chosen() {
     const id = state("id");
-    return this.rows.findIndex((row) => row.id === id);
+    return this.#loaded.rows.findIndex((row) => row.id === id);
   }
 
+  /** A failure is told at that end of the list, and the next scroll or move tries again. */
   #grow(direction) {
-    const offset = this.offset + (direction < 0 ? -PAGE : this.rows.length);
-    if (offset < 0 || offset >= this.total) return null;
-    return (this.#growing ??= this.#latest(this.mode.list({ offset }))
-      .then(({ rows }) => (direction < 0 ? this.#prepend(rows) : this.#append(rows)))
-      .finally(() => (this.#growing = null)));
+    const loaded = this.#loaded, offset = loaded && loaded.offset + (direction < 0 ? -PAGE : loaded.rows.length);
+    if (!loaded || offset < 0 || offset >= loaded.total) return null;
+    const add = ({ rows }) => {
+      loaded.fault.remove();
+      if (loaded !== this.#loaded) return;
+      if (direction < 0) this.#prepend(rows);
+      else this.#append(rows);
+    };
+    const tell = (fault) => {
+      loaded.fault.replaceChildren(element("p.fault", {}, fault.message));
+      loaded.items[direction < 0 ? "before" : "after"](loaded.fault);
+    };
+    return (loaded.growing ??= get("api/questions", { ...loaded.filters, offset })
+      .then(add, tell)
+      .finally(() => (loaded.growing = null)));
   }
 
   #append(rows) {
-    this.rows.push(...rows);
-    this.#node.append(...this.#items(rows));
+    this.#loaded.rows.push(...rows);
+    this.#loaded.items.append(...this.#items(rows));
   }
 
   #prepend(rows) {
-    const below = this.#node.scrollHeight - this.#node.scrollTop;
-    this.rows.unshift(...rows);
-    this.offset -= rows.length;
-    this.#node.prepend(...this.#items(rows));
-    this.#node.scrollTop = this.#node.scrollHeight - below;
+    const below = this.node.scrollHeight - this.node.scrollTop;
+    this.#loaded.rows.unshift(...rows);
+    this.#loaded.offset -= rows.length;
+    this.#loaded.items.prepend(...this.#items(rows));
+    this.node.scrollTop = this.node.scrollHeight - below;
   }
 
   #items(rows) {
-    return rows.map((row) => {
-      const content = [element("span.text", {}, row.question), element("span.under", {}, this.mode.row(row))];
-      return element("li", {}, element("button", { tabIndex: -1, onclick: () => this.onchoose(row.id) }, content));
-    });
+    const item = (row) =>
+      element("button", { tabIndex: -1, onclick: () => this.onchoose(row.id) },
+        element("span.text", {}, row.question),
+        element("span.under", {}, subsetTag(row.subset), element("span.said", {}, row.answer), predicted(row)),
+      );
+    return rows.map((row) => element("li", {}, item(row)));
   }
+}
+
+/** A long reply ends with its answer. */
+function predicted(row) {
+  if (!("prediction" in row)) return null;
+  if (row.prediction === null) return element("small.predicted", {}, "not answered");
+  return element("span.said.predicted", {}, verdict(row.right), row.prediction.split("\n").at(-1));
 }

@@ -1,146 +1,65 @@
-// Keeps the page in step with its address, and listens to the keyboard.
+// Keeps the page in step with its address.
+// A view has `show`, for a new address, and `close`. It may have `move`, a `player` and the `subsets` on show.
 
-import { byId, element, fill, number } from "./dom.js";
-import { get, latestOnly, remember, state } from "./link.js";
-import { List } from "./list.js";
-import { browsing, quiz } from "./modes.js";
-import { showStatistics } from "./statistics.js";
+import { Browse } from "./browse.js";
+import { byId, fill, number } from "./dom.js";
+import { showLegend } from "./guide.js";
+import { listenToKeys, showKeys } from "./keys.js";
+import { get, go, state, wholeState } from "./link.js";
+import { Slot } from "./loading.js";
+import { Quiz } from "./quiz.js";
+import { currentSitting } from "./sitting.js";
+import { Statistics } from "./statistics.js";
 
-const NO_QUESTION = { id: "", frame: "" };
+const VIEWS = { "": Browse, quiz: Quiz, statistics: Statistics };
+const slot = new Slot(byId("view")), tabs = document.querySelectorAll("nav button");
+const site = { withheld: false, reopen: open, withhold };
+let view = null, shown;
 
-addEventListener("unhandledrejection", (event) => {
-  event.preventDefault();
-  console.error(event.reason);
-  fill(byId("notice"), event.reason.message).hidden = false;
-});
-
-const overview = await get("api/overview");
-const modes = { browsing: browsing(overview, filter), quiz: quiz(overview, filter, showAnswered) };
-const mode = () => modes[state("view") === "quiz" ? "quiz" : "browsing"];
-const list = new List(choose), latest = latestOnly();
-let player = null, pointing = false;
-
-async function showView() {
-  const statistics = state("view") === "statistics";
-  for (const tab of document.querySelectorAll("nav button")) tab.ariaPressed = tab.dataset.view === state("view");
-  byId("questions").hidden = statistics;
-  byId("statistics").hidden = !statistics;
-  latest(null);
-  display(message("Loading…"));
-  list.clear();
-  if (statistics) return showStatistics(byId("statistics"), overview.values.subset);
-  showFilters();
-  await showList();
+function follow() {
+  if (site.withheld && state("view") !== "quiz") go({ view: "quiz" }, { push: false, from: {} });
+  else if (shown === state("view")) view?.show();
+  else open();
 }
 
-function showFilters() {
-  const focused = document.activeElement.name;
-  fill(byId("filters"), mode().filters()).elements[focused]?.focus();
-}
-
-async function showList() {
-  await list.load(mode()).catch((fault) => {
-    list.clear();
-    display(message(""));
-    throw fault;
+/** Ask the server afresh what there is, since the set may have been rebuilt. */
+function open() {
+  view?.close();
+  view = null;
+  shown = state("view");
+  for (const tab of tabs) tab.ariaPressed = tab.dataset.view === shown;
+  currentSitting(); // the server goes by the cookie that this sets
+  slot.load(describeSite, (described) => {
+    Object.assign(site, described);
+    withhold(site.withheld);
+    if (site.withheld && shown !== "quiz") return follow();
+    view = new (Object.hasOwn(VIEWS, shown) ? VIEWS[shown] : Browse)(site, slot);
+    view.show();
   });
-  if (!state("id")) remember({ id: mode().start(list.rows)?.id ?? "" });
-  await showQuestion();
 }
 
-async function showQuestion() {
-  list.markChosen();
-  const { fetch, show } = mode(), id = state("id");
-  const view = id
-    ? fetch(id).then((found) => () => show(found), (fault) => message(fault.message))
-    : message("No question passes these filters.");
-  display(await latest(view));
+async function describeSite() {
+  const setup = await get("api/setup");
+  return setup.withheld ? setup : { ...setup, ...(await get("api/overview")) };
 }
 
-const message = (text) => () => ({ nodes: element("p.empty", {}, text) });
-
-function display(view) {
-  player?.close();
-  const shown = view();
-  player = shown.player;
-  fill(byId("question"), shown.nodes).scrollTop = 0;
-  byId("notice").hidden = true;
+/** While the server withholds answers, there is only the quiz. */
+function withhold(withheld) {
+  site.withheld = document.querySelector("nav").hidden = withheld;
+  fill(byId("folder"), !withheld && site.name && `${site.name} · ${number(+site.hours.toFixed(1))} h of play`);
 }
 
-function showAnswered({ stay }) {
-  if (!stay) go({});
-  showList();
-}
-
-function go(changes, options = { push: true }) {
-  player?.close();
-  remember({ ...NO_QUESTION, ...changes }, options);
-}
-
-function filter(changes, { typing = false } = {}) {
-  go(changes, { push: !typing });
-  if (!typing) showFilters();
-  byId("list").scrollTop = 0;
-  showList();
-}
-
-function choose(id) {
-  go({ id });
-  byId("show-list").ariaPressed = false;
-  showQuestion();
-}
-
-function toggleDialog(dialog) {
-  if (dialog.open) dialog.close();
-  else dialog.showModal();
-}
-
-const KEYS = {
-  " ": () => player?.toggle(),
-  arrowleft: ({ shiftKey }) => player?.step(shiftKey ? -overview.fps : -1),
-  arrowright: ({ shiftKey }) => player?.step(shiftKey ? overview.fps : 1),
-  arrowup: () => list.move(-1),
-  arrowdown: () => list.move(1),
-  e: () => player?.seekNextEvidence(),
-  b: () => player?.toggleBoxes(),
-  "/": () => byId("filters").elements.search?.focus(),
-};
-const DIALOGS = { l: "legend", "?": "keys" };
-
-function actionOf({ key, target, repeat }) {
-  if (target.matches("input")) return ["Enter", "Escape", "ArrowDown"].includes(key) && (() => target.blur());
-  if (target.matches("select")) return null;
-  const name = key.toLowerCase();
-  if (name in DIALOGS) return () => toggleDialog(byId(DIALOGS[name]));
-  if (byId("questions").hidden || document.querySelector("dialog[open]")) return null;
-  const choice = document.querySelector(`[data-key="${CSS.escape(key.toUpperCase())}"]`);
-  return choice ? () => repeat || choice.click() : KEYS[name];
-}
-
-addEventListener("keydown", (event) => {
-  pointing = false;
-  const action = !(event.ctrlKey || event.metaKey || event.altKey) && actionOf(event);
-  if (!action) return;
-  event.preventDefault();
-  action(event);
-});
-// A menu that was used with the mouse gives the keyboard back to the player.
-addEventListener("pointerdown", () => (pointing = true));
-addEventListener("change", ({ target }) => pointing && target.matches("select") && document.activeElement.blur());
-addEventListener("popstate", showView);
-
-for (const tab of document.querySelectorAll("nav button")) {
+// Each view has its own address, to which its tab returns.
+for (const tab of tabs) {
   tab.onclick = () => {
-    go({ view: tab.dataset.view });
-    showView();
+    sessionStorage.setItem(`view:${state("view")}`, JSON.stringify(wholeState()));
+    const from = JSON.parse(sessionStorage.getItem(`view:${tab.dataset.view}`)) ?? {};
+    go({ view: tab.dataset.view }, { from });
   };
 }
-for (const name of Object.values(DIALOGS)) {
-  byId(`show-${name}`).onclick = byId(name).onclick = () => toggleDialog(byId(name));
-}
-byId("previous").onclick = () => list.move(-1);
-byId("next").onclick = () => list.move(1);
-byId("show-list").onclick = ({ target }) => (target.ariaPressed = target.ariaPressed !== "true");
-byId("filters").onsubmit = (event) => event.preventDefault();
-fill(byId("folder"), `${overview.name} · ${number(+overview.hours.toFixed(1))} h of play`);
-showView();
+byId("show-legend").onclick = () => showLegend(view?.subsets ?? site.subsets ?? []);
+byId("show-keys").onclick = () => showKeys(!site.withheld);
+listenToKeys(() => view);
+addEventListener("addresschange", follow);
+addEventListener("popstate", follow);
+open();

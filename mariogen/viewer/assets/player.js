@@ -15,7 +15,7 @@ export class Player {
   #addressTimer;
   #clock = element("output.clock", { ariaLive: "off" });
   #toggle = element("button.play", { title: "Play or pause (Space)", onclick: () => this.toggle() });
-  #boxes = element("button", { title: "Show boxes (B)", onclick: () => this.toggleBoxes() }, "Boxes");
+  #boxes = element("button", { title: "Show boxes (X)", onclick: () => this.toggleBoxes() }, "Boxes");
 
   /** A clip without `events` is one that the quiz hasn't revealed. */
   constructor(clips, fps) {
@@ -64,13 +64,20 @@ export class Player {
     else this.play();
   }
 
+  /** Pause on a frame, and bring the picture into view. */
+  goTo(frame) {
+    this.seek(frame);
+    this.screens[0].node.scrollIntoView({ block: "nearest" });
+  }
+
   toggleBoxes() {
+    if (!this.revealed) return;
     remember({ boxes: state("boxes") ? "" : "on" });
     this.#show(this.frame);
   }
 
   seekNextEvidence() {
-    this.seek(this.evidence.find((frame) => frame > this.frame) ?? this.evidence[0] ?? this.frame);
+    if (this.evidence.length) this.seek(this.evidence.find((frame) => frame > this.frame) ?? this.evidence[0]);
   }
 
   close() {
@@ -111,7 +118,7 @@ export class Player {
       this.speed,
       this.#clock,
       this.revealed && element("div.controls", {},
-        this.evidence.length && button("Evidence", "Next evidence (E)", () => this.seekNextEvidence()),
+        this.evidence.length && button("Evidence", "Next evidence (N)", () => this.seekNextEvidence()),
         this.#boxes,
         element("a.button", { href: address("clip.mp4", { id }), download: `${id}.mp4` }, "MP4"),
       ),

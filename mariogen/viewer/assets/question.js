@@ -1,52 +1,57 @@
-// One question: its clip or pair of clips, its answer, and what lies behind the answer.
+// One question: its clip or pair of clips, and its answer.
 
 import { keyframesToOrder, markedOptions, optionsToChoose, orderedKeyframes } from "./answers.js";
-import { byId, element, fill, verdict, words } from "./dom.js";
-import { get } from "./link.js";
+import { cards, timedLine } from "./cards.js";
+import { element, fill, subsetTag, words } from "./dom.js";
 import { Player } from "./player.js";
 
 const PAIR_KINDS = { enemy: "the enemy", order: "the order of events", count: "the count" };
 
-/** A question of the quiz without its answer. A storyboard's clip would give the order away. */
-export function asked(clip, fps, reply, answer) {
+/** A question of the quiz, without its answer. A storyboard's clip would give the order away. */
+export function asked(clip, fps, { label, given, onchange, confirm, actions }) {
   const player = clip.keyframe_count ? null : new Player([clip], fps);
-  const task = player ? "Watch, then choose." : "Click the keyframes in the order of the story.";
-  const hint = element("p.tags", {}, element("span.tag", {}, reply ? `You answered: ${reply.text}` : task));
-  const choices = (player ? optionsToChoose : keyframesToOrder)(clip, answer);
-  for (const button of choices.querySelectorAll("button")) button.disabled ||= Boolean(reply);
-  return { player, nodes: [hint, heading(clip), player ? stage(player, choices) : choices] };
+  const task = player ? "Watch, choose and confirm." : "Pick the pictures in the order of the story.";
+  const top = [element("p.tags", {}, tag(label), !given && element("span.dim", {}, task)), heading(clip)];
+  if (!player) return { nodes: [top, element("div.answer", {}, keyframesToOrder(clip, given, onchange), actions)] };
+  const options = optionsToChoose(clip, given, onchange, confirm);
+  return { player, nodes: [top, stage(player, element("div.answer", {}, options, actions))] };
 }
 
-/** A question with everything shown. `reply` is the person's, in the quiz. */
-export function revealed(clips, fps, reply) {
+/** A question with everything shown. In the quiz, `given` is the person's choice. */
+export function revealed(clips, fps, { label, given, actions } = {}) {
   const [clip] = clips, player = new Player(clips, fps);
   const answer = (clip) =>
     element("div.answer", {},
-      reply && outcome(clip, reply),
-      clip.keyframes ? orderedKeyframes(clip, player) : markedOptions(clip, reply),
-      explanation(clip, player),
+      clip.keyframes ? orderedKeyframes(clip, given, player) : markedOptions(clip, given),
+      actions,
+      element("ul.explanation", {}, clip.explanation.map((line) => timedLine(line, player))),
     );
   const body = clips.length > 1 ? pair(clips, player, answer) : stage(player, answer(clip));
-  const cards = element("div.cards", {}, program(clip));
-  player.screens[0].started.then(() => cards.append(predictions(clip), commentary(clip, player)));
-  return { player, nodes: [tags(clip), heading(clip), body, cards] };
+  return { player, nodes: [tags(clip, label), heading(clip), body, cards(clip, player)] };
 }
 
-const heading = ({ question, keyframe_count }) => element(`h1.${keyframe_count ? "synopsis" : ""}`, {}, question);
+const tag = (text) => element("span.tag", {}, text);
+const heading = (clip) => element(`h1.${clip.keyframes || clip.keyframe_count ? "synopsis" : ""}`, {}, clip.question);
 
-function stage(player, beside) {
-  return element("div.stage", {}, player.screens[0].node, beside, player.controls, player.timelines[0].node);
+function stage({ screens: [screen], controls, timelines: [timeline] }, answer) {
+  return element("div.stage", {}, element("div.player", {}, screen.node, controls, timeline.node), answer);
 }
 
 function pair(clips, player, answer) {
   const name = (clip) => (clip.is_twin ? "Twin" : "As played");
   const title = (clip) => element("h2", {}, name(clip), element("b.right", {}, clip.answer));
-  clips.forEach((clip, index) => player.timelines[index].node.querySelector("p").prepend(name(clip)));
-  const views = [...player.screens, { node: player.controls }, ...player.timelines].map((view) => view.node);
-  return element("div.stage.pair", {}, clips.map(title), views, clips.map(answer));
+  const nodes = (views) => views.map((view) => view.node);
+  const named = (node, index) => fill(node, element("h3", {}, name(clips[index])), [...node.children]);
+  return element("div.stage.pair", {},
+    clips.map(title),
+    nodes(player.screens),
+    player.controls,
+    nodes(player.timelines).map(named),
+    clips.map(answer).map(named),
+  );
 }
 
-function tags(clip) {
+function tags(clip, label) {
   const texts = [
     clip.split,
     words(clip.type),
@@ -54,68 +59,7 @@ function tags(clip) {
     clip.steps && `${clip.steps}-step chain`,
     clip.pair && `the twin differs in ${PAIR_KINDS[clip.pair_kind] ?? words(clip.pair_kind)}`,
     clip.held_out && "held out",
+    clip.skin !== "default" && `${clip.skin} skin`,
   ];
-  const rest = texts.filter(Boolean).map((text) => element("span.tag", {}, text));
-  return element("p.tags", {}, element(`span.tag.subset.${clip.subset}`, {}, clip.subset), rest);
-}
-
-function outcome(clip, { right, text }) {
-  const said = right ? "Right" : clip.keyframes ? `You said ${text}` : "Not this time";
-  const next = element("button.play", { onclick: () => byId("next").click() }, "Next ↓");
-  return element("p.outcome", {}, verdict(right), said, next);
-}
-
-/** Each time in it, such as "2.5 s", leads to the evidence that is nearest. */
-function explanation(clip, player) {
-  const frames = clip.events.filter((event) => event.role).map((event) => event.frame);
-  const line = (text) => {
-    const [, time, rest] = text.match(/^(\d+\.\d s): (.*)/s) ?? [];
-    if (!time) return element("li", {}, text);
-    const gap = (frame) => Math.abs(frame - parseFloat(time) * player.fps);
-    const [nearest = 0] = frames.toSorted((a, b) => gap(a) - gap(b));
-    return timed(time, rest, () => player.seek(nearest));
-  };
-  return element("ul.explanation", {}, clip.explanation.split(/(?<=\.) /).map(line));
-}
-
-const timed = (time, text, onclick) => element("li", {}, element("button.time", { onclick }, time), text);
-const card = (title, ...content) => element("section.card", {}, element("h2", {}, title), content);
-const facts = (rows) =>
-  element("dl", {}, rows.map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
-
-function program(clip) {
-  const pattern = (part) => (typeof part === "object" ? Object.values(part).join(" · ") : `${part}`);
-  const lines = (part) => [part].flat().map((one) => element("code", {}, pattern(one)));
-  return [
-    card("Program", facts(Object.entries(JSON.parse(clip.program)).map(([name, part]) => [name, lines(part)]))),
-    card("Source", facts([
-      ["id", element("code", {}, clip.id)],
-      ["episode", `${clip.episode}, frames ${clip.begin} to ${clip.end}`],
-      ["value", element("code", {}, clip.value)],
-      ["needs", `${clip.min_fps.toFixed(1)} frames a second`],
-    ])),
-  ];
-}
-
-/** A card that is filled by a request of its own, and stays hidden if there is nothing to say. */
-function lateCard(title, path, id, content) {
-  const node = element("section.card", { hidden: true });
-  const show = (body) => (fill(node, element("h2", {}, title), body).hidden = false);
-  get(path, { id }).then(
-    (rows) => rows.length && show(content(rows)),
-    (fault) => show(element("p.fault", {}, fault.message)),
-  );
-  return node;
-}
-
-const predictions = ({ id }) =>
-  lateCard("Predictions", "api/predictions", id, (rows) =>
-    facts(rows.map(({ model, prediction, right }) => [model, [verdict(right), words(prediction)]])),
-  );
-
-function commentary({ id }, player) {
-  const line = ({ start, text }) =>
-    timed(`${start.toFixed(1)} s`, text, () => player.seek(Math.round(start * player.fps)));
-  const lines = (remarks) => element("ul.explanation", {}, remarks.map(line));
-  return lateCard("Commentary", "api/commentary", id, lines);
+  return element("p.tags", {}, label && tag(label), subsetTag(clip.subset), texts.filter(Boolean).map(tag));
 }

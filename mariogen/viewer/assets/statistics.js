@@ -1,35 +1,45 @@
 // The subsets' figures side by side, and a sunburst of each.
 
-import { element, fill, number } from "./dom.js";
+import { element, number, setTitle, subsetTag } from "./dom.js";
 import { address, get } from "./link.js";
+import { loaded, picture } from "./loading.js";
 
-export async function showStatistics(node, subsets) {
-  if (node.querySelector("table")) return;
-  fill(node, element("p.empty", {}, "Counting…"));
-  const columns = await Promise.all(subsets.map((subset) => get("api/statistics", { subset })));
+export class Statistics {
+  constructor({ name, subsets }, slot) {
+    const count = () => Promise.all(subsets.map((subset) => get("api/statistics", { subset })));
+    setTitle("Statistics", name);
+    slot.set(element("section.document", { id: "statistics" },
+      element("h1", {}, "Statistics"),
+      loaded(element("div.scrolls", { tabIndex: 0 }), count, (columns) => table(subsets, columns)),
+      element("h1", {}, "Questions by type, event and answer"),
+      element("p.dim", {}, "From the centre outwards. Choose one to open it at full size."),
+      element("div.sunbursts", {}, subsets.map(sunburst)),
+    ));
+  }
+
+  show() {}
+  close() {}
+}
+
+function table(subsets, columns) {
   const names = [...new Set(columns.flatMap(Object.keys))];
   const isType = (name) => name.endsWith(" questions");
-  const row = (name) =>
-    element("tr", {},
-      element("th", {}, name.replaceAll("_", "/")),
-      columns.map((figures) => element("td", {}, name in figures && number(figures[name]))),
+  const row = (name) => {
+    const format = columns.some((figures) => figures[name] % 1) ? (figure) => figure.toFixed(1) : number;
+    return element("tr", {},
+      element("th", { scope: "row" }, name.replace("yes_no", "yes or no")),
+      columns.map((figures) => element("td", {}, name in figures && format(figures[name]))),
     );
-  const table = element("table", {},
-    element("thead", {}, element("tr", {}, element("td"), subsets.map(subsetHeading))),
+  };
+  const headings = subsets.map((subset) => element("th", { scope: "col" }, subsetTag(subset)));
+  return element("table", {},
+    element("thead", {}, element("tr", {}, element("td"), headings)),
     element("tbody", {}, names.filter((name) => !isType(name)).map(row)),
     element("tbody", {}, names.filter(isType).map(row)),
   );
-  fill(node,
-    element("h1", {}, "Statistics"),
-    element("div.scrolls", {}, table),
-    element("h1", {}, "Questions by type, event and answer"),
-    element("div.sunbursts", {}, subsets.map(sunburst)),
-  );
 }
-
-const subsetHeading = (subset) => element("th", {}, element(`span.tag.subset.${subset}`, {}, subset));
 
 function sunburst(subset) {
   const href = address("sunburst.png", { subset });
-  return element("a", { href }, element("img", { src: href, loading: "lazy", alt: `Sunburst of ${subset}` }));
+  return element("a", { href }, picture(href, { loading: "lazy", alt: `Sunburst of ${subset}` }));
 }

@@ -1,24 +1,21 @@
 // A clip's events over time, one lane an action. Dragging on it moves the playhead.
 
-import { element, fill, percent, styled, words } from "./dom.js";
+import { element, fill, percent, styled } from "./dom.js";
 
 const LANE = 16; // pixels, as in the style sheet
-const ROLES = ["evidence", "reference", "cause"];
+const ROLES = ["evidence", "reference", "cause", "excluded"];
 const TICK_SECONDS = [1, 2, 5, 10, 30, 60], MOST_TICKS = 9;
-
-const describe = ({ action, target, means, place }) =>
-  words([action, target, means && `by ${means}`, place && `(${place})`].filter(Boolean).join(" "));
 
 export class Timeline {
   #playhead = element("div.playhead");
-  #caption = element("span.caption");
+  #caption = element("p.caption");
 
-  constructor({ frames, events, steps }, lanes, player) {
+  constructor({ frames, events, links = [] }, lanes, player) {
     Object.assign(this, { frames, events: events ?? [], lanes, player });
     const marks = this.events.map((event) => this.#mark(event));
-    const track = element("div.track", {}, this.#ticks(), marks, steps && this.#links(), this.#playhead);
+    const track = element("div.track", {}, this.#ticks(), marks, this.#links(links), this.#playhead);
     const names = element("div.lanes", {}, lanes.map((lane) => element("span", {}, lane)));
-    this.node = element("div.timeline", {}, events && element("p", {}, this.#caption, this.#key()), names, track);
+    this.node = element("div.timeline", {}, events && this.#caption, names, track, this.#key());
     track.onpointerdown = (pointer) => {
       track.setPointerCapture(pointer.pointerId);
       player.seek(Number(pointer.target.dataset.frame ?? this.#frameUnder(pointer, track)));
@@ -33,7 +30,7 @@ export class Timeline {
     this.#playhead.style.left = percent(frame / this.frames);
     const happening = this.events.filter((event) => event.frame <= frame && frame < event.frame + event.trace);
     const told = happening.findLast((event) => event.role) ?? happening.at(-1);
-    fill(this.#caption, told && element(`span.${told.role ?? ""}`, {}, describe(told)));
+    fill(this.#caption, told && element(`span.${told.role ?? ""}`, {}, told.caption));
   }
 
   #frameUnder(pointer, track) {
@@ -46,7 +43,7 @@ export class Timeline {
   }
 
   #mark(event) {
-    const title = `${(event.frame / this.player.fps).toFixed(2)} s: ${describe(event)}`;
+    const title = `${(event.frame / this.player.fps).toFixed(2)} s: ${event.caption}`;
     const mark = element(`div.mark.${event.role ?? ""}`, { title });
     mark.dataset.frame = event.frame;
     return styled(mark, {
@@ -57,11 +54,10 @@ export class Timeline {
   }
 
   /** An elbow from each cause of the question's chain to its effect. */
-  #links() {
-    const causes = new Map(this.events.filter(({ role }) => role).map((event) => [event.event, event]));
-    const effects = this.events.filter((event) => event.role && causes.has(event.cause));
-    return effects.map((effect) => {
-      const cause = causes.get(effect.cause), drop = this.#top(effect) - this.#top(cause);
+  #links(links) {
+    const pairs = links.map((link) => link.map((number) => this.events.find(({ event }) => event === number)));
+    return pairs.filter((pair) => pair.every(Boolean)).map(([cause, effect]) => {
+      const drop = this.#top(effect) - this.#top(cause);
       return styled(element(`div.link.${drop < 0 ? "up" : "down"}`), {
         left: percent(cause.frame / this.frames),
         width: percent((effect.frame - cause.frame) / this.frames),
@@ -81,6 +77,6 @@ export class Timeline {
 
   #key() {
     const roles = ROLES.filter((role) => this.events.some((event) => event.role === role));
-    return roles.map((role) => element(`span.key.${role}`, {}, role));
+    return element("p.keys", {}, roles.map((role) => element(`span.key.${role}`, {}, role)));
   }
 }
