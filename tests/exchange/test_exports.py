@@ -9,6 +9,7 @@ import subprocess
 import sys
 from base64 import b64decode
 from dataclasses import asdict, replace
+from importlib.resources import files
 from io import BytesIO
 
 import av
@@ -194,9 +195,21 @@ def test_conversations_teach_replies_that_score(data, tmp_path, settings):
         assert third["videos"] == [first["video"]] and (tmp_path / first["video"]).is_file()
         assert mariogen.score(reply, item, open_ended=bool(settings)) == 1
         answer = item.answer if settings else "ABCDE"[item.answer_index]
-        assert reply.splitlines()[-1] == (f"Answer: {answer}" if '"Answer: …"' in prompt else answer)
+        assert reply.splitlines()[-1] == f"Answer: {answer}" and '"Answer: …"' in prompt
         assert (item.explanation in reply) == ("\nA. " not in prompt) == bool(settings)
         assert prompt.startswith(item.question) == bool(settings)
+
+
+def test_a_template_that_asks_for_a_bare_letter_gets_one(data, tmp_path):
+    ours = files("mariogen.templates").joinpath("prompt.jinja").read_text("utf-8")
+    theirs = ours.replace('Your last line must be "Answer: …",', "Reply")
+    path = shutil.copytree(data.path, tmp_path / "data")
+    build(path, ["NT"], BuildSettings(size=50, templates={"prompt.jinja": theirs}), "bare")
+    items, _ = exported(
+        mariogen.load(path, "bare"), tmp_path / "out", "chat", ("NT",), 1, split="train", fps=24
+    )
+    (row,) = load(tmp_path / "out/qwen-vl-train.json")
+    assert row["conversations"][1]["value"] == "ABCDE"[items[row["id"]].answer_index]
 
 
 def test_marioqa_counts_frames_from_one_and_includes_the_last(data, tmp_path):
