@@ -50,7 +50,7 @@ def select(
         raise InputError(f"These subsets have no questions in the {split} split. Simulate more hours.")
     table = within_reach(table, fps=fps, frames=frames)
     if limit is not None and limit < len(table):
-        table = _sample(table, limit)
+        table = sample_of(table, limit)
     return Questions(table if lexicon is None else _in_lexicon(data, table, lexicon))
 
 
@@ -60,7 +60,7 @@ def settings_of(data: Dataset, subset: str, lexicon: str | None = None) -> Build
     return BuildSettings.model_validate(saved if lexicon is None else saved | {"lexicon": lexicon})
 
 
-def _sample(table: pa.Table, limit: int) -> pa.Table:
+def sample_of(table: pa.Table, limit: int) -> pa.Table:
     order = _turns(table)
     paired = np.asarray(table["pair"].is_valid())[order]
     taken = order[:limit]

@@ -14,7 +14,7 @@ from mariogen.errors import InputError
 from mariogen.exchange.exports.layout import PROMPT_SWITCHES, ExportSettings, Layout, json_list
 from mariogen.exchange.exports.trainers import TRAINERS
 from mariogen.exchange.replies import LETTERS
-from mariogen.exchange.sampling import _sample
+from mariogen.exchange.sampling import sample_of
 from mariogen.qa.question import Question, Questions
 
 PLACEHOLDERS = {"llava-video": "<image>", "qwen-vl": "<video>"}
@@ -50,7 +50,7 @@ class Chat(Layout):
             return self
         self.reachable = {name: trainer.within_default_reach(table) for name, trainer in TRAINERS.items()}
         self.tables = {
-            name: _sample(pool, limit) if limit and limit < len(pool) else pool
+            name: sample_of(pool, limit) if limit and limit < len(pool) else pool
             for name, pool in self.reachable.items()
         }
         ids = pa.concat_tables(self.tables.values())["id"].combine_chunks()
