@@ -21,5 +21,5 @@ def labelled_pictures(names: Mapping[str, str]) -> dict[str, list[dict[str, Any]
 def _encoded() -> dict[str, dict[str, dict[str, Any]]]:
     return {
         title: {token: {"size": it.size, "png": b64encode(png(it)).decode()} for token, it in section.items()}
-        for title, section in guide._sections().items()
+        for title, section in guide.sections().items()
     }

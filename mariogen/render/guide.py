@@ -92,7 +92,7 @@ def legend(names: Mapping[str, str] | None = None) -> Image.Image:
     """`names` gives the labels of tokens. Any other token is shown with spaces for its underscores."""
     page = Image.new("RGB", (PAGE_WIDTH, 4 * PAGE_WIDTH), PAPER)
     pen, top = ImageDraw.Draw(page), MARGIN
-    for title, section in _sections().items():
+    for title, section in sections().items():
         pen.text((MARGIN, top), title, "#ffc825", ImageFont.load_default(22))
         top += HEADING
         for row in _rows(section):
@@ -108,7 +108,7 @@ def legend(names: Mapping[str, str] | None = None) -> Image.Image:
     return page.crop((0, 0, PAGE_WIDTH, top))
 
 
-def _sections() -> dict[str, Section]:
+def sections() -> dict[str, Section]:
     things = [*map(Look, ITEMS), Look.GREEN_SHELL, Look.RED_SHELL, Look.FIREBALL]
     victims = (Look.GOOMBA, Look.GREEN_PARA_KOOPA, Look.RED_KOOPA)
     return {
