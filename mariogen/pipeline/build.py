@@ -184,5 +184,6 @@ def _why_empty(name: str, hours: float, rejected: Counter[str]) -> str:
     reasons = "; ".join(f"{reason} ({count:,})" for reason, count in rejected.most_common(3) if count)
     return (
         f"{name} would be empty: {hours:.2g} hours of play give no question with answers to balance. "
-        f"Simulate more hours. Candidates were rejected for: {reasons or 'no clip fits in an episode'}."
+        "Simulate more hours, or other levels. "
+        f"Candidates were rejected for: {reasons or 'no clip fits in an episode'}."
     )

@@ -17,7 +17,7 @@ from mariogen.qa.hold_outs import is_usable
 from mariogen.qa.log import Log
 from mariogen.qa.settings import BuildSettings
 from mariogen.qa.shots import Shot, shots_of
-from mariogen.qa.subsets import split_sizes
+from mariogen.qa.subsets import NOT_CHOSEN, split_sizes
 from mariogen.records import WIDTH, Array
 from mariogen.vocabulary import FPS, Action
 
@@ -66,8 +66,8 @@ class KeyframeChooser:
         shots = [
             shot
             for shot in shots_of(self.log, episode)
-            if shot.pattern.action != Action.DIE
-            and shot.trace * self.settings.fps >= FPS  # a death is always last
+            if shot.pattern.action != Action.DIE  # a death is always last
+            and shot.trace * self.settings.fps >= FPS
         ]
         views = views_of(shots, scenery)
         usable = ~scenery.shows_an_end(views["camera"])
@@ -85,7 +85,7 @@ class KeyframeChooser:
         views = np.concatenate([take.views for take in takes])
         for clips, boards in self._groups(takes):
             best = np.triu(tally.leads(views[boards])).sum((1, 2)).argmin()
-            self.rejected["left out to balance answers, or not needed"] += len(boards) - 1
+            self.rejected[NOT_CHOSEN] += len(boards) - 1
             if (key := tuple(boards[best].tolist())) in chosen:
                 self.rejected["repeats another question"] += 1
                 continue
