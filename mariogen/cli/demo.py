@@ -57,6 +57,8 @@ def _make_data(data: Path, hours: float) -> None:
             "as in --data mariogen-demo."
         )
     write_text(marker, "")
-    simulate(hours, data=data)
-    build(data, SUBSETS, BuildSettings())
-    write_text(marker, checksum(manifest))
+    try:
+        simulate(hours, data=data)
+        build(data, SUBSETS, BuildSettings())
+    finally:
+        write_text(marker, checksum(manifest) if manifest.is_file() else "no data")

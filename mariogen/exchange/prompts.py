@@ -13,6 +13,7 @@ from mariogen.qa.question import Question
 from mariogen.qa.settings import BuildSettings
 from mariogen.qa.templates import PROMPT
 from mariogen.qa.wording import Wording
+from mariogen.store.history import earlier_builds
 
 
 class Prompts:
@@ -53,8 +54,9 @@ def prompts_of(data: Dataset, lexicon: str | None = None) -> dict[str, Prompts]:
 
 
 def users_lexicons(data: Dataset) -> list[dict[str, str]]:
-    """The names of each lexicon that came with a user's templates, in any set of the folder."""
-    built = (saved for subsets in data.folder.manifest.sets.values() for saved in subsets.values())
+    """The names of each lexicon that came with a user's templates, in any set or build of the folder."""
+    manifests = data.folder.manifest, *earlier_builds(data.path).values()
+    built = (saved for each in manifests for subsets in each.sets.values() for saved in subsets.values())
     files = {file: None for saved in built for file in saved.get("templates", {}).items()}
     lexicons = []
     for name, text in filter(lambda file: file[0].endswith(".toml"), files):

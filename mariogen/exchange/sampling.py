@@ -19,7 +19,7 @@ from mariogen.qa.wording import Wording
 from mariogen.records import Array
 
 
-class Sampling(BaseModel):
+class Sampling(BaseModel, frozen=True):
     """The options that choose questions. `evaluate` saves them, so that `score` can choose the same."""
 
     subsets: tuple[str, ...] | None = None

@@ -71,6 +71,7 @@ def build(
         folder, names = data.folder, list(dict.fromkeys(name.upper() for name in subsets))
         wordings = _wordings(names or [""], settings, {} if reset else _stored_settings(folder, set_name))
         _check_hold_outs(folder, set_name, wordings)
+        folder.upgrade()
         log = log_to_build_from(data)
         _warn_of_missing_causes(log.episodes, names)
         results, tables = list[Built](), dict[str, pa.Table | bytes]()
@@ -150,6 +151,9 @@ def _wordings(
     kept = (each.settings.differences(given.over(BuildSettings())) for each in wordings.values())
     if listed := ", ".join(dict.fromkeys(chain.from_iterable(kept))):
         say(f"Going on with the set's own {listed}. `build-qa --reset` goes back to the defaults.")
+    changed = (each.settings.differences(stored[name]) for name, each in wordings.items() if name in stored)
+    if listed := ", ".join(dict.fromkeys(chain.from_iterable(changed))):
+        say(f"Changing the set's {listed}.")
     return wordings
 
 

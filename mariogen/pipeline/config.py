@@ -75,7 +75,8 @@ class Config:
         given = {
             "templates": texts,
             "sources": sources | self._wording_sources(),
-            "hold_outs": saved.hold_outs.model_dump(exclude_unset=True) | _given(held_out),
+            # The file from `init` spells out that nothing is held out, which must not undo a set's hold-outs.
+            "hold_outs": saved.hold_outs.model_dump(exclude_defaults=True) | _given(held_out),
             "subsets": self._tables.subsets,
         }
         in_file = saved.model_dump(exclude={"subset", "templates"}, exclude_unset=True)

@@ -62,6 +62,10 @@ def _check_titles(wording: Wording) -> None:
         *product([SHARED, *Action.tokens()], [*asked, *PHRASES]),
         *product([ANSWERS], ["change", *(deed.action.token for deed in DEEDS)]),
         *product([STORYBOARD], SECTIONS),
+        (
+            STORYBOARD,
+            "soon",
+        ),  # folders store templates that have it, for events closer than keyframes now are
     }
     for section, lines in wording.templates.sections.items():
         if lines and section not in known:

@@ -60,7 +60,7 @@ class StoryboardBuilder:
 
     def _row(self, clip: Array, shots: list[Shot], split: int, synopses: Synopses) -> dict[str, Any]:
         begin, end, hold_outs = int(clip["begin"]), int(clip["end"]), self.settings.hold_outs
-        patterns, frames = [shot.pattern for shot in shots], [shot.frame for shot in shots]
+        patterns = [shot.pattern for shot in shots]
         # Every shuffle is as likely as any other, the true order too, so that none is a better guess.
         shuffled = [shots[index] for index in self._rng.permutation(len(shots))]
         order = order_text([shuffled.index(shot) for shot in shots])
@@ -73,7 +73,7 @@ class StoryboardBuilder:
             "subset": SUBSET,
             "type": "storyboard",
             "ask": "order",
-            "question": synopses.tell(patterns, frames, self._random, bool(split == TEST)),
+            "question": synopses.tell(patterns, self._random, bool(split == TEST)),
             "keyframes": [shot.keyframe for shot in shuffled],
             "answer": order,
             "value": order,

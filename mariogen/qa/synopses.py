@@ -11,10 +11,8 @@ from mariogen.qa.program import Pattern
 from mariogen.qa.sandbox import Line
 from mariogen.qa.templates import STORYBOARD
 from mariogen.qa.wording import SYNONYMS, Wording, sentence
-from mariogen.vocabulary import FPS
 
-SECTIONS = ("first", "soon", "later", "joined", "last")
-SOON = 4 * FPS  # keyframes are a screen apart, which takes over 2 s
+SECTIONS = ("first", "later", "joined", "last")
 JOINED_SHARE = 0.35  # of the clauses that could go on with the sentence before
 
 
@@ -30,12 +28,11 @@ class Synopses:
                 line.prove(self.wording.phrases(pattern, 0))
                 self._say(line, pattern, 0)
 
-    def tell(self, patterns: Sequence[Pattern], frames: Sequence[int], random: Random, for_test: bool) -> str:
+    def tell(self, patterns: Sequence[Pattern], random: Random, for_test: bool) -> str:
         text, section = "", "first"
         for index, pattern in enumerate(patterns):
             if index:
-                gap, is_last = frames[index] - frames[index - 1], index == len(patterns) - 1
-                section = _section_after(section, gap, is_last, random)
+                section = _section_after(section, index == len(patterns) - 1, random)
             line = random.choice(self.wording.lines(STORYBOARD, section, for_test))
             clause = self._clause(line, pattern, random.randrange(SYNONYMS))
             text += f", {clause}" if section == "joined" else f". {sentence(clause)}"
@@ -66,7 +63,7 @@ class Synopses:
         }
 
 
-def _section_after(section: str, gap: int, is_last: bool, random: Random) -> str:
+def _section_after(section: str, is_last: bool, random: Random) -> str:
     if section != "joined" and random.random() < JOINED_SHARE:
         return "joined"
-    return "last" if is_last else "soon" if gap <= SOON else "later"
+    return "last" if is_last else "later"

@@ -59,18 +59,27 @@ class Folder:
             self._checksums[name] = version, checksum(path)
         return self._checksums[name][1] == self.manifest.files.get(name)
 
-    def write(self, tables: Mapping[str, pa.Table | bytes], *, replaces: Iterable[str] = ()) -> None:
+    def upgrade(self) -> None:
+        """Store the folder in today's format. A command that writes does so first, once it has the lock."""
+        if self.manifest.format < FORMAT:
+            tables, self._migrated, self.manifest.format = self._migrated, {}, FORMAT
+            self.write(tables, keep_replaced=False)
+
+    def write(
+        self,
+        tables: Mapping[str, pa.Table | bytes],
+        *,
+        replaces: Iterable[str] = (),
+        keep_replaced: bool = True,
+    ) -> None:
         """Write tables and the manifest. Nothing changes until all of them are on disk."""
-        stale = {name: self.inside(name) for name in replaces if name not in tables}
-        tables = {name: table for name, table in self._migrated.items() if name not in stale} | dict(tables)
         contents = {name: each if isinstance(each, bytes) else encode(each) for name, each in tables.items()}
+        stale = {name: self.inside(name) for name in replaces if name not in tables}
         files = self.manifest.files | {name: sha256(each).hexdigest() for name, each in contents.items()}
         self.manifest.files = {name: files[name] for name in sorted(files.keys() - stale.keys())}
-        self.manifest.format, self._migrated = FORMAT, {}
-        touches_questions = any(map(is_questions, [*contents, *stale]))
-        copies = files_to_keep(self.path, self.manifest.files) if touches_questions else {}
+        keeps = keep_replaced and any(map(is_questions, [*contents, *stale]))
         with self._replacing({MANIFEST: self.manifest.encode(), **contents}):
-            with self._replacing(copies):
+            with self._replacing(files_to_keep(self.path, self.manifest.files) if keeps else {}):
                 pass  # questions are kept before anything takes their place
             # Should the program stop here, a manifest that lists a missing file is mended by a rerun,
             # whereas a file that no manifest lists would stay for ever.
@@ -142,4 +151,6 @@ def claimed(path: Path) -> Iterator[Folder]:
     with locked(path):
         if not (path / MANIFEST).exists():
             Folder(path, Manifest(settings={})).write({})  # from here on, the folder is known to be ours
-        yield Folder(path)
+        folder = Folder(path)
+        folder.upgrade()
+        yield folder

@@ -1,6 +1,5 @@
 """The predictions that were made for a set: those of its runs, and the replies that `evaluate` saved."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
@@ -14,7 +13,7 @@ import pyarrow.parquet as pq
 from mariogen.errors import InputError
 from mariogen.exchange.prompts import users_lexicons
 from mariogen.exchange.scoring.marks import mark
-from mariogen.exchange.scoring.predictions import Prediction, read_predictions
+from mariogen.exchange.scoring.predictions import Prediction, read_predictions, set_of_run
 from mariogen.qa.question import Question, Questions
 from mariogen.store.manifest import set_folder
 from mariogen.viewer.clips import Clips
@@ -79,12 +78,12 @@ class Predictions:
 
     def _may_be_ours(self, run: Path) -> bool:
         with suppress(InputError):  # `_marks` tells of it
-            return _set_of(run) == self.data.set
+            return set_of_run(run) == self.data.set
         return True
 
     def _marks(self, file: Path) -> Marks:
         if is_run := file.suffix == ".parquet":
-            _set_of(file.parents[1])
+            set_of_run(file.parents[1])
         path = self.data.folder.inside(file.relative_to(self.data.path).as_posix())
         try:
             return self._read(path, is_run, path.stat().st_mtime_ns)
@@ -115,11 +114,3 @@ class Predictions:
             cells = item.id, saved[item.id].reply, found == "right", REMARKS.get(found)
             rows.append(dict(zip(MARKS.names, cells, strict=True)))
         return pa.Table.from_pylist(rows, MARKS), len(saved)
-
-
-def _set_of(run: Path) -> str:
-    record = run / "run.json"
-    try:
-        return str(json.loads(record.read_bytes())["settings"]["set_name"])
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{record} is missing or damaged, so the run's set is unknown.") from error

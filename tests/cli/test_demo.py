@@ -31,13 +31,15 @@ def test_the_demo_ends_with_a_page_of_playable_clips_and_results(tmp_path, capsy
     assert re.findall(r"[\d.]+%", re.search("<h1>(.*)</h1>", page)[1]) == [on_ht[0], on_ht[2]]
 
 
-@pytest.mark.parametrize("own", ["play", "page", "changed demo"])
+@pytest.mark.parametrize("own", ["play", "page", "changed demo", "failed demo"])
 def test_the_demo_leaves_a_users_folder_alone(tmp_path, own):
     if own == "page":
         (tmp_path / "demo.html").write_text("mine")
     else:
         if own == "changed demo":
             _make_data(tmp_path, 0.1)
+        if own == "failed demo":
+            assert run("demo --hours 0", tmp_path).status == 2
         play(tmp_path, overwrite=True)
     before = contents(tmp_path)
     status, _, err = run("demo --hours 0.2 --minutes 0.1", tmp_path)

@@ -263,22 +263,21 @@ def counter(context):
     return count
 
 
-@pytest.mark.parametrize("context", [4096, 3000, 300])
-@pytest.mark.parametrize("arguments", ["", "--frames 20"])
-def test_a_run_stops_early_when_the_server_drops_frames(
-    evaluate, server, out, context, arguments, monkeypatch
-):
-    if (context, arguments) == (3000, "--frames 20"):  # nothing in its usage looks odd
-        monkeypatch.setattr("mariogen.exchange.served.usage.ROUTINE_CHECK", 10)
+@pytest.mark.parametrize("context", [6000, 4096, 3000, 300])
+@pytest.mark.parametrize("arguments", ["", "--frames 24"])
+def test_a_run_stops_early_when_the_server_drops_frames(evaluate, server, out, context, arguments):
     server.count_tokens = counter(context)
     status, report, err = evaluate(f"{arguments} --workers 1", limit=40)
-    assert (status, report, saved(out)) == (1, "", []) and "drops frames" in err
-    assert len(server.requests) < 15
+    assert (status, report) == (1, "") and "drops frames" in err
+    assert all(entry["frames"] * 256 < entry["prompt_tokens"] for entry in saved(out))
+    assert len(server.requests) <= 3
 
 
 def test_a_server_that_counts_every_frame_is_believed(evaluate, server, out):
     server.count_tokens = counter(100_000)
     assert evaluate("--no-legend", limit=10).status == 0 and len(saved(out)) == 10
+    server.count_tokens = counter(2048)  # and a later run on a worse one costs none of its replies
+    assert evaluate("--no-legend", limit=15).status == 1 and len(saved(out)) == 10
 
 
 def test_an_open_ended_run_gets_nothing_for_a_letter(evaluate, out, folder):
@@ -290,6 +289,23 @@ def test_score_takes_a_part_of_a_runs_own_sample(evaluate, out, folder):
     whole = json.loads(evaluate(f"{QUICK} --json", limit=30, subset="NT,HT").out)
     part = json.loads(run(f"score {out} --subset HT --json", folder).out)
     assert part["outcomes"]["ALL"] == whole["outcomes"]["HT"]
+
+
+def test_a_file_of_several_runs_is_scored_on_all_of_their_questions(evaluate, out, folder):
+    for subset in ("NT", "HT"):
+        evaluate(QUICK, limit=5, subset=subset)
+    outcomes = json.loads(run(f"score {out} --json", folder).out)["outcomes"]
+    assert {name: sum(each.values()) for name, each in outcomes.items()} == {"ALL": 10, "NT": 5, "HT": 5}
+    assert "missing" not in outcomes["ALL"]
+
+
+def test_two_runs_are_compared_on_the_questions_that_both_were_asked(evaluate, out, folder, tmp_path):
+    other = tmp_path / "other.jsonl"
+    evaluate(QUICK, limit=40)
+    evaluate(f"{QUICK} --frames 16 --out {other}", limit=40)
+    whole, *_ = json.loads(run(f"score {out} --against {other} --json", folder).out)["rows"]
+    shared = {entry["id"] for entry in saved(out)} & {entry["id"] for entry in saved(other)}
+    assert 0 < whole["questions"] == len(shared) < 40 and whole["measures"]["difference"]["mean"] == 0
 
 
 def test_after_a_rebuild_only_new_questions_are_paid_for_and_old_replies_still_score(

@@ -227,3 +227,22 @@ def test_the_report_prints_in_any_encoding(data, encoding):
         command, env=os.environ | {"PYTHONIOENCODING": encoding}, capture_output=True, check=True
     )
     assert all(part in done.stdout for part in (b"100.0 (100.0 to 100.0)", b"100 tau", rb"\u732b"))
+
+
+def test_replies_in_a_lexicon_that_was_edited_since_still_score(folder, tmp_path):
+    def build_with(name):
+        own = bundled_files()["lexicons/mario.toml"].replace('"goomba"', f'"{name}"')
+        build(path, ["NT"], BuildSettings(templates={"lexicons/own.toml": own}, lexicon="own"))
+        return mariogen.load(path)
+
+    path = copy_of(folder, tmp_path)
+    save("p", build_with("truffle").questions("NT", "test"), lambda item: item.answer)
+    assert scored(build_with("chestnut"), "p --subset NT")[0]["accuracy"] == 100
+
+
+def test_a_runs_predictions_are_scored_only_on_its_own_set(data):
+    Path("run/predictions").mkdir(parents=True)
+    Path("run/run.json").write_text('{"settings": {"set_name": "plain"}}')
+    save("run/predictions/p", data.questions("NT"), letter)
+    status, _, err = run("score run/predictions/p", data.path)
+    assert status == 2 and "Give --set plain" in err

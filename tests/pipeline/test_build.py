@@ -9,6 +9,7 @@ from folders import MAIN, Play, contents, copy_of, grouped, play, rows, variant
 import mariogen
 from mariogen.errors import InputError
 from mariogen.pipeline.build import build, build_missing
+from mariogen.pipeline.config import write_starter
 from mariogen.pipeline.verify import find_faults
 from mariogen.qa.settings import BuildSettings
 from mariogen.qa.templates import bundled_files
@@ -166,3 +167,20 @@ def test_replaced_questions_are_kept_once_and_may_be_deleted(folder, path):
     assert mariogen.load(path / "earlier/1").questions().table == mariogen.load(folder).questions().table
     shutil.rmtree(path / "earlier")
     assert list(find_faults(mariogen.load(path))) == []
+
+
+def test_an_edited_question_file_is_kept_and_a_damaged_copy_stops_nothing(path):
+    pq.write_table(pq.read_table(path / "qa/NT.parquet")[:7], path / "qa/NT.parquet")
+    build(path, ["NT"], BuildSettings())
+    assert len(mariogen.load(path / "earlier/1").questions("NT")) == 7
+    (path / "earlier/1/manifest.json").write_text("")
+    build(path, ["NT"], BuildSettings(size=10))
+    assert sorted(each.name for each in (path / "earlier").iterdir()) == ["1", "2"]
+
+
+def test_the_settings_file_from_init_undoes_no_hold_out(path, tmp_path):
+    write_starter(tmp_path / "study")
+    command = f"build-qa --set ood --subset NT --size 50 --config {tmp_path}/study/settings.toml"
+    run(f"{command} --hold-out-kills goomba:stomp --lexicon plain", path)
+    assert "Changing the set's lexicon." in run(command, path).err
+    assert mariogen.load(path).folder.manifest.sets["ood"]["NT"]["hold_outs"]["kills"] == ["goomba:stomp"]

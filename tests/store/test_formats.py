@@ -92,4 +92,5 @@ def test_faulty_imports_are_put_right_when_read_and_on_disk_when_written(tmp_pat
     ]
     assert {item.id for item in data.questions()} == {item["id"] for block in sound for item in block}
     assert 0 < len(sound) < len(blocks) and list(find_faults(data)) == []
+    assert not (path / "earlier").exists()
     assert written or contents(path) == contents(IMPORTED)

@@ -4,18 +4,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.exchange.sampling import Sampling
-from mariogen.exchange.scoring.predictions import Predictions
+from mariogen.exchange.scoring.predictions import Predictions, set_of_run
 from mariogen.qa.question import Questions
 from mariogen.store.history import earlier_builds
 
 
 def build_answered(data: Dataset, files: Sequence[Predictions]) -> Dataset:
     """The build of this set that has most of the files' ids: the newest, if several have as many."""
+    for file in files:
+        _check_set_of_run(file, data.set)
     known = {data: [0] * len(files)}  # how many of each file's ids a build has
     for build in _builds(data):
         with suppress(InputError):  # a damaged build must not keep the others from being scored
@@ -39,15 +42,20 @@ def build_answered(data: Dataset, files: Sequence[Predictions]) -> Dataset:
 def questions_asked(
     build: Dataset, files: Sequence[Predictions], given: Mapping[str, Any], lexicon: str | None
 ) -> Questions:
-    """Those that the `given` options of a `Sampling` choose, by default as the first file's own run did."""
-    saved = files[0].sampling or Sampling()
-    sampling = saved.model_copy(update=given)
-    if saved.limit and given and "limit" not in given:  # a part of the run's sample, and no new sample
-        sample, part = saved.questions(build).table, sampling.model_copy(update={"limit": None})
-        table = part.questions(build, lexicon).table
-        questions = Questions(table.filter(pc.is_in(table["id"], sample["id"].combine_chunks())))
-    else:
-        questions = sampling.questions(build, lexicon)
+    """Those that the `given` options of a `Sampling` choose, among those that `evaluate` put to every file.
+
+    A `limit` draws the first file's sample again, at that size.
+    """
+    usual, within = Sampling(), [file for file in files if file.samplings]
+    if files[0].samplings and "limit" in given:
+        usual, within = files[0].samplings[-1], within[1:]
+    elif files[0].samplings:
+        usual = Sampling(subsets=_subsets_of(files[0]), split="all")
+    table = usual.model_copy(update=given).questions(build, lexicon).table
+    for file in within:
+        asked = pa.concat_tables(sampling.questions(build).table for sampling in file.samplings)
+        table = table.filter(pc.is_in(table["id"], asked["id"].combine_chunks()))
+    questions = Questions(table)
     for file in files:
         if file.by_id.keys().isdisjoint(questions.table["id"].to_pylist()):
             raise InputError(
@@ -55,6 +63,18 @@ def questions_asked(
                 f"{build.path}. Check --data, --set, --subset and --split."
             )
     return questions
+
+
+def _subsets_of(file: Predictions) -> tuple[str, ...]:
+    return tuple(subset for sampling in file.samplings for subset in sampling.subsets or ())
+
+
+def _check_set_of_run(file: Predictions, set_name: str) -> None:
+    """Another set may have the same ids in other words or, if data format 1 built it, in another skin."""
+    run = file.path.absolute().parent.parent
+    is_of_a_run = file.path.absolute().parent.name == "predictions" and (run / "run.json").exists()
+    if is_of_a_run and (own := set_of_run(run)) != set_name:
+        raise InputError(f"{file.path} is of a run on the set {own}. Give --set {own}.")
 
 
 def _builds(data: Dataset) -> Iterator[Dataset]:

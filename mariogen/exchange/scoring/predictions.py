@@ -42,7 +42,7 @@ class Predictions:
     repeated: list[str] = field(default_factory=list)
     # Where `evaluate` wrote the file:
     sources: list[str] = field(default_factory=list)  # the model, its frames and its settings
-    sampling: Sampling | None = None  # how its latest run chose the questions
+    samplings: list[Sampling] = field(default_factory=list)  # how each of its runs chose the questions
 
     def add(self, id: str, prediction: Prediction) -> None:
         """Predictions for one id that disagree are a list of several answers, which is none."""
@@ -66,9 +66,20 @@ def read_predictions(path: Path, *, open_ended: bool = False) -> Predictions:
     if not found.by_id:
         raise InputError(f"{path} has no predictions.")
     found.repeated, found.sources = list(dict.fromkeys(found.repeated)), _sources(evaluated)
-    with suppress(IndexError, ValidationError):
-        found.sampling = Sampling.model_validate(evaluated[-1].get("sampling"))
+    with suppress(ValidationError):  # older files have none
+        found.samplings = list(
+            dict.fromkeys(Sampling.model_validate(row.get("sampling")) for row in evaluated)
+        )
     return found
+
+
+def set_of_run(run: Path) -> str:
+    """The question set that a training run's predictions are for."""
+    record = run / "run.json"
+    try:
+        return str(json.loads(record.read_bytes())["settings"]["set_name"])
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{record} is missing or damaged, so the run's set is unknown.") from error
 
 
 def _sources(rows: list[dict[str, Any]]) -> list[str]:

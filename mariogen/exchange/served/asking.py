@@ -6,11 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import as_completed
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from mariogen.exchange.served.inputs import Inputs
 from mariogen.exchange.served.server import NoReplyError, Reply, Server
-from mariogen.exchange.served.usage import Usage, UsageWatch, was_dropped
+from mariogen.exchange.served.usage import Content, Usage, UsageWatch
 from mariogen.pipeline.workers import threads
 from mariogen.progress import working
 from mariogen.qa.question import Question
@@ -32,7 +31,12 @@ class Limits:
 
 class Asking:
     def __init__(
-        self, inputs: Inputs, server: Server, limits: Limits, save: Callable[[Question, Reply], None]
+        self,
+        items: list[Question],
+        inputs: Inputs,
+        server: Server,
+        limits: Limits,
+        save: Callable[[Question, Reply], None],
     ) -> None:
         self.inputs, self.server, self.limits, self._save = inputs, server, limits, save
         self.failures = Counter[str]()
@@ -40,11 +44,16 @@ class Asking:
         self.truncated: Usage | None = None  # of a request whose pictures were dropped
         self.is_cut_short = False  # whether questions went unasked since replies were being cut off
         self._has_replies, self._replies, self._cut_off = False, 0, 0
-        self._patience, self._watch, self._lock = FAILURES_IN_A_ROW, UsageWatch(), threading.Lock()
+        self._patience, self._lock = FAILURES_IN_A_ROW, threading.Lock()
+        # The smallest and the largest request go first, so that a server's limits show at once.
+        pictures = {item.id: sum(not isinstance(part, str) for part in inputs.parts(item)) for item in items}
+        ends = [end(pictures, key=pictures.__getitem__, default=None) for end in (min, max)]
+        self._items = sorted(items, key=lambda item: item.id not in ends)
+        self._watch = UsageWatch(pictures.values())
 
-    def ask_all(self, items: list[Question], *, has_replies: bool) -> None:
+    def ask_all(self, *, has_replies: bool) -> None:
         """`has_replies` says that the server has taken such requests before."""
-        self._has_replies = has_replies
+        self._has_replies, items = has_replies, self._items
         # Each thread saves its own reply, so those still on their way at Ctrl-C are kept too.
         label = f"Asking {len(items):,} questions"
         with working(label, len(items)) as advance, threads(self.limits.workers) as executor:
@@ -66,9 +75,9 @@ class Asking:
             self._patience, self._has_replies = FAILURES_IN_A_ROW, True
             self._replies, self._cut_off = self._replies + 1, self._cut_off + reply.cut_off
         if reply.prompt_tokens and not self.limits.keep_going:
-            self._check_usage(content, reply.prompt_tokens)
+            self._check_usage(Usage.of(content, reply.prompt_tokens))
 
-    def _send(self, content: list[dict[str, Any]], max_tokens: int | None) -> Reply:
+    def _send(self, content: Content, max_tokens: int | None) -> Reply:
         setup = self.inputs.setup
         return self.server.ask(setup.model, content, setup.request_fields, max_tokens)
 
@@ -82,16 +91,14 @@ class Asking:
                 self.failures["Not asked, after those failures."] += 1
             return self._patience > 0 and not self.is_cut_short and not self.truncated
 
-    def _check_usage(self, content: list[dict[str, Any]], tokens: int) -> None:
-        pictures = [index for index, part in enumerate(content) if "text" not in part]
-        usage = Usage(len(pictures), sum(len(part.get("text", "")) for part in content), tokens)
+    def _check_usage(self, usage: Usage) -> None:
         with self._lock:
-            if self.truncated or not self._watch.should_check(usage):
-                return
-        with suppress(NoReplyError):  # which shows nothing either way
-            fewer = self._send(content[: pictures[0]] + content[pictures[0] + 1 :], CHECK_TOKENS)
-            if fewer.prompt_tokens and was_dropped(usage, fewer.prompt_tokens):
-                self.truncated = usage
+            suspect = None if self.truncated else self._watch.to_check(usage)
+        if suspect:
+            with suppress(NoReplyError):  # which shows nothing either way
+                tokens = self._send(suspect.without_first_picture, CHECK_TOKENS).prompt_tokens
+                if tokens and suspect.ignores_a_picture(tokens):
+                    self.truncated = suspect
 
     def _note(self, failure: NoReplyError) -> None:
         with self._lock:

@@ -50,13 +50,17 @@ class Evaluation:
             total = len(self.questions)
             say(f"{total - len(waiting):,} of {total:,} replies are already in {out}.")
             asking = Asking(
-                self._inputs, server, self.limits, lambda *reply: journal.add(self._entry(*reply))
+                waiting, self._inputs, server, self.limits, lambda *reply: journal.add(self._entry(*reply))
             )
+            earlier = set(journal.entries)
             try:
-                asking.ask_all(waiting, has_replies=bool(journal.entries))
+                asking.ask_all(has_replies=bool(earlier))
             finally:
-                if usage := asking.truncated:
-                    journal.remove(lambda entry: (entry.prompt_tokens or 0) >= NEARLY * usage.tokens)
+                if asking.truncated:
+                    least = NEARLY * asking.truncated.tokens
+                    journal.remove(
+                        lambda entry: entry.id not in earlier and (entry.prompt_tokens or 0) >= least
+                    )
         replies = [entry for id, entry in journal.entries.items() if id in self._requests]
         _check(asking, replies, out)
         is_mostly_whole = sum(entry.cut_off for entry in replies) < CUT_OFF_SHARE * len(replies)
@@ -119,7 +123,7 @@ def _check(asking: Asking, replies: list[Entry], out: Path) -> None:
     if usage := asking.truncated:
         raise CheckError(
             f"Stopped, since the server drops frames: it counts {usage.tokens:,} tokens for {usage.pictures} "
-            "pictures, and as many for one fewer. The replies to such requests were discarded. "
+            "pictures, and as many for one fewer. This run's replies to such requests were discarded. "
             "Give the server a longer context, or lower --frames. If it merely leaves pictures out of its "
             "count, pass --keep-going."
         )

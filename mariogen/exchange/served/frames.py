@@ -1,6 +1,6 @@
 """Which frames of a clip a model is shown.
 
-The questions of a block get the same number of frames at the same times, so that neither is a clue.
+The questions of a block get frames at the same rate or moments, so that their number is no clue.
 """
 
 from collections import defaultdict

@@ -1,57 +1,66 @@
 """Noticing that a server drops pictures to fit its context, which it tells only by its count of tokens."""
 
-from typing import NamedTuple
+from collections.abc import Collection
+from typing import Any, NamedTuple, Self
 
-FEWEST_PER_PICTURE = 16  # tokens; the most frugal models take several times as many
-MOST_CHARACTERS_PER_TOKEN = 8
-NEAR_MISSES = 3  # prompts that end just short of a context's size, before that is no longer luck
-ROUTINE_CHECK = 100  # the reply that is checked anyway, since prompts of one length may give no sign
+FEWEST_PER_PICTURE = 8  # tokens; the most frugal models take twice as many
+FEWEST_CHARACTERS, MOST_CHARACTERS = 3, 8  # in a token of text
+SHORTFALL = 0.9  # of the tokens that further pictures should add, below which some may be missing
+LONG_RUN = 100  # questions, beside which one more request costs nothing
+MANY_PICTURES = 20
+
+Content = list[dict[str, Any]]
 
 
 class Usage(NamedTuple):
+    content: Content
     pictures: int
     characters: int
     tokens: int  # of the prompt, by the server's count
 
-    @property
-    def is_too_low(self) -> bool:
-        return self.tokens < self.pictures * FEWEST_PER_PICTURE + self.characters / MOST_CHARACTERS_PER_TOKEN
+    @classmethod
+    def of(cls, content: Content, tokens: int) -> Self:
+        texts = [part["text"] for part in content if "text" in part]
+        return cls(content, len(content) - len(texts), sum(map(len, texts)), tokens)
 
     @property
-    def nearly_fills_a_context(self) -> bool:
-        """Contexts are powers of two, and a server drops pictures only until the rest fits."""
-        return (1 << (self.tokens - 1).bit_length()) - self.tokens < 2 * self.tokens / self.pictures
+    def without_first_picture(self) -> Content:
+        first = next(index for index, part in enumerate(self.content) if "text" not in part)
+        return self.content[:first] + self.content[first + 1 :]
 
-    def fails_to_grow_from(self, other: "Usage") -> bool:
-        more = self.pictures - other.pictures
-        return more > 1 and self.tokens - other.tokens < more * FEWEST_PER_PICTURE
+    def ignores_a_picture(self, tokens_without_it: int) -> bool:
+        """A picture that makes no difference to the count never reached the model."""
+        return abs(self.tokens - tokens_without_it) < FEWEST_PER_PICTURE
+
+    def looks_truncated(self, smaller: "Usage") -> bool:
+        each = max(
+            (smaller.tokens - smaller.characters / FEWEST_CHARACTERS) / smaller.pictures, FEWEST_PER_PICTURE
+        )
+        # Most contexts are a power of two, and a server drops pictures only until the rest fits.
+        room_left = (1 << (self.tokens - 1).bit_length()) - self.tokens
+        return (
+            self.tokens < self.pictures * FEWEST_PER_PICTURE + self.characters / MOST_CHARACTERS
+            or self.tokens - smaller.tokens < SHORTFALL * each * (self.pictures - smaller.pictures)
+            or room_left < each
+        )
 
 
 class UsageWatch:
-    """Picks out the few requests that are worth a second one, to see whether all of their pictures count."""
+    """Says when the largest request so far is worth a second one, to see whether all its pictures count."""
 
-    def __init__(self) -> None:
-        self._by_pictures: dict[int, Usage] = {}
-        self._replies = self._near_misses = 0
+    def __init__(self, pictures: Collection[int]) -> None:
+        """`pictures` has those of each request that the run will send."""
+        nothing_to_compare = len(set(pictures)) == 1 and max(pictures) > MANY_PICTURES
+        self._always = len(pictures) >= LONG_RUN or nothing_to_compare
+        self._ends: list[Usage] = []  # the smallest and the largest
         self._most_checked = 0  # pictures
 
-    def should_check(self, usage: Usage) -> bool:
-        if usage.pictures <= self._most_checked:
-            return False
-        self._by_pictures[usage.pictures] = usage
-        self._replies += 1
-        self._near_misses += usage.nearly_fills_a_context
-        is_due = (
-            self._replies == ROUTINE_CHECK
-            or usage.is_too_low
-            or (usage.nearly_fills_a_context and self._near_misses >= NEAR_MISSES)
-            or any(map(usage.fails_to_grow_from, self._by_pictures.values()))
-        )
-        if is_due:
-            self._most_checked = usage.pictures
-        return is_due
-
-
-def was_dropped(usage: Usage, tokens_without_first_picture: int) -> bool:
-    """A picture that makes no difference to the count never reached the model."""
-    return abs(usage.tokens - tokens_without_first_picture) < FEWEST_PER_PICTURE
+    def to_check(self, usage: Usage) -> Usage | None:
+        if not usage.pictures:
+            return None
+        self._ends = [end([*self._ends, usage], key=lambda each: each.pictures) for end in (min, max)]
+        smallest, largest = self._ends
+        if largest.pictures <= self._most_checked or not (self._always or largest.looks_truncated(smallest)):
+            return None
+        self._most_checked = largest.pictures
+        return largest
