@@ -1,6 +1,6 @@
 import subprocess
 import sys
-from itertools import product
+from itertools import combinations, permutations, product
 
 import numpy as np
 import pytest
@@ -166,7 +166,7 @@ CASES = [
     ),
     (
         item("exists", "yes no", "Did Mario jump before he ate a coin?"),
-        "Mario jumped before he ate a coin.",
+        "Yes, Mario jumped before he ate a coin.",
         "Did Mario jump before he ate a coin|Mario ate a coin before he jumped.",
     ),
     (
@@ -241,6 +241,7 @@ RIGHT = {
         "{R}\n\n" + NOTES,
         "Answer: {R}\n\nThe others:\n- {W}. {w}: this comes later.\n\nAnything else?",
         "I can't be sure, but my guess is {R}.",
+        "{R}, though it's hard to tell.",
         "{options}\n\n{R}",
     ],
     "the last verdict": [
@@ -275,6 +276,8 @@ WRONG = {
     ],
     "a refusal": [
         "n/a",
+        "Q&A",
+        "I was going to say {R}, but I can't tell.",
         "None of these.",
         "No, I am unable to watch videos.",
         "No image is attached. Once it is, I will answer.",
@@ -302,6 +305,23 @@ def scores_of(form, ask):
 def test_a_form_of_reply_scores_the_same_for_every_letter_ask_and_lexicon(kind):
     cases = product((RIGHT | WRONG)[kind], VALUES)
     assert [case for case in cases if set(scores_of(*case)) != {float(kind in RIGHT)}] == []
+
+
+def test_a_firmer_sentence_wins_wherever_it_stands():
+    question = item("target", "goomba plant spiky", "Which enemy did Mario kill?")
+    weakest_first = [
+        "- {}",
+        "A {} walks in.",
+        "He kills a {} on the way.",
+        "Mario killed a {}.",
+        "The victim is a **{}**.",
+        "It was a {}.",
+        "Answer: {}",
+    ]
+    for weak, firm in combinations(weakest_first, 2):
+        for first, second in permutations([weak.format("plant"), firm.format("goomba")]):
+            reply = f"{first}\nThe clip is brief.\n{second}\nIt goes quickly."
+            assert mariogen.score(reply, question) == 1, reply
 
 
 def test_a_letter_earns_nothing_where_no_options_were_shown():

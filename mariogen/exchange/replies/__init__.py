@@ -1,10 +1,13 @@
 """Reading the answer out of a model's reply, with no judge model.
 
-1. Only what the model says to the user counts (`text`).
-2. An answer is a letter, or a name in any known lexicon (`terms`, `answers`).
-3. What is denied, asked or supposed is no answer, and nor are an answer's reasons (`denials`, `statements`).
-4. The last verdict wins, and without one, the firmest sentences must agree (`verdicts`).
-5. Several answers are none.
+1. `text` keeps what the model says to the user, and cuts it into sentences.
+2. `terms` and `question` turn a sentence into terms, each with a role, by the word lists in `english`.
+3. `denials` strikes out the letters and names that it doesn't assert, by patterns of roles (`phrases`).
+4. `points` finds where it gives its answer, `answers` the values given there, and `statements` how firmly.
+5. `verdicts` takes the last verdict, or else the firmest sentences. Several answers are none.
+
+A new phrase is an entry in `english.SYNONYMS` or `english.CUES`. A new ask is an entry in `english.ANSWERS`,
+and one in `answers.READERS` if its value is more than one name.
 
 This package needs only the standard library, so that an exported task can carry a copy. An item is a mapping
 with the `FIELDS`, and a lexicon gives each token's name.
@@ -13,27 +16,19 @@ with the `FIELDS`, and a lexicon gives each token's name.
 import re
 from collections.abc import Mapping, Sequence
 
-from .answers import LONGEST_TEXT, OTHER, PARTS, Item, Question
-from .terms import LETTERS, phrasebook
+from .answers import OTHER, with_options
+from .english import ANSWERS
+from .question import LONGEST_TEXT as LONGEST_TEXT
+from .question import Item as Item
+from .question import Question
+from .terms import LETTERS as LETTERS
+from .terms import phrasebook
 from .text import last_first, said
 from .verdicts import held
 
-__all__ = [
-    "ASKS",
-    "FIELDS",
-    "LETTERS",
-    "LONGEST_ANSWER",
-    "LONGEST_TEXT",
-    "Item",
-    "Lexicons",
-    "final_answer",
-    "read",
-    "score",
-]
-
 Lexicons = Sequence[Mapping[str, str]]
 
-ASKS = (*PARTS, "count", "order")
+ASKS = tuple(ANSWERS)
 FIELDS = ("ask", "question", "value", "options", "option_values")
 LONGEST_ANSWER = 2000  # characters of `final_answer`
 
@@ -48,10 +43,8 @@ def read(reply: str, item: Item, lexicons: Lexicons, *, open_ended: bool = False
     for option, value in zip(item["options"], item["option_values"], strict=True):
         if text == option != "":
             return str(value)
-    book = phrasebook(tuple(tuple(names.items()) for names in lexicons))
-    question = Question(item, book, open_ended or bool(item.get("open_ended")))
-    sentences = last_first(text)
-    answers = held(question.gathered(sentences) if question.ask == "order" else sentences, question)
+    book = with_options(phrasebook(*[(tuple(names), tuple(names.values())) for names in lexicons]), item)
+    answers = held(last_first(text), Question(item, book, open_ended or bool(item.get("open_ended"))))
     return answers.pop() if len(answers) == 1 and OTHER not in answers else None
 
 

@@ -1,60 +1,43 @@
-"""Which letters and names a sentence asserts, and doesn't deny, ask about, suppose or only refer to."""
+"""What a sentence doesn't assert, because it denies it, asks about it, supposes it or only refers to it."""
 
-import re
+from .phrases import Phrase
+from .question import Question
 
-from .answers import Question
-from .phrases import BREAKS, Phrase
+GLOSS = "open [filler answer and]+ close"  # "(plant)"
+OPTION = f"filler? answer+ (filler filler? name+){{0,3}} ({GLOSS})?"  # "option A (plant)"
+OPTIONS = f"{OPTION} ([and or] {OPTION}){{0,4}}"  # "A and C"
 
-GLOSS = r"\(f?[NL][NLf&]{0,20}\)"
-ONE = rf"f?[NL]{{1,8}}(?:ff?N{{1,3}}){{0,3}}(?:{GLOSS})?"  # "option A (plant)"
-LIST = re.compile(rf"{ONE}(?:,{ONE}){{1,8}},?[&o](?=f?[NL])")  # whose commas end no clause
-DENIED = re.compile(
-    # "not a plant", "I ruled out A", "I don't think the answer is A"
-    rf"(?:[nr]|x(?=f?[NL]))(?:[fv]*=)?[^{BREAKS}]*(?:(?<=[NL]){GLOSS})?"
-    rf"|i(?:[fv]*=)?[^&{BREAKS}]*"  # "if it was A"
-    rf"|{ONE}(?:[&o]{ONE}){{0,8}}(?:v+f?n|nf*$|[vf]*x)"  # "the plant was not killed", "A and C are wrong"
-    r"|L[wvf]{1,2}n[wf]*$"  # "A makes no sense"
-    r"|(?<![^:])[^:]*\?"  # "Was it A?"
-)
-# "A. plant: not seen"
-DISMISSED = re.compile(rf"[NL][NLf&:()]{{0,20}}(?:x|[,:(b)][fv]*(?:x|(n)))[fv]*(?=[{BREAKS}]|$)")
+NO_SUCH = "no (?! filler letter) [name content filler]"  # "no goomba", but not "no, option B"
+NO_INTERRUPTS = "correction comma? no .* letter"  # "Wait, no, it's B"
+REFERENCE = "when [filler verb]* name verb* asked"  # "after a spiky appeared"
+LIST = f"{OPTION} (comma {OPTION}){{1,4}} comma? [and or] (?= filler? answer)"  # "A, B and C"
+EMPTY_MARK = "if [^but so]* | [denial refusal or] [filler verb maybe]* mark"  # "I doubt the answer is A"
+
+NOT_THIS = f"[denial refusal] [^break]* ((?<= answer) {GLOSS})?"  # "It isn't A (plant)"
+RULED_OUT = "wrong filler? answer [^break]*"  # "I ruled out A"
+SUPPOSED = "if [^and break]*"  # "If it was A"
+QUERIED = "(^ | (?<= because)) [^because]* query"  # "Was it A?"
+IS_NOT = f"{OPTIONS} (verb+ filler? denial | denial filler* $ | [verb filler]* wrong)"  # "A and C don't fit"
+MAKES_NO = "letter [word verb filler]{1,2} denial [word filler]* $"  # "A makes no sense"
+_HEADING = "answer [answer filler and because open close]* [comma because open close but] [filler verb]*"
+CALLED_WRONG = f"{_HEADING} wrong [filler verb]* (?= break | $)"  # "A. plant: incorrect"
+CALLED_NOT = f"{_HEADING} denial [filler verb]* (?= break | $)"  # "A. plant: not seen"
+DENIED = " | ".join([NOT_THIS, RULED_OUT, SUPPOSED, QUERIED, IS_NOT, MAKES_NO, CALLED_WRONG])
 
 
 def settled(phrase: Phrase, question: Question) -> Phrase:
-    """With the roles that depend on a word's neighbours."""
-    if not phrase.has("[0t]"):
-        return phrase
-    roles = list(phrase.shape)
-    for no in re.finditer("0", phrase.shape):
-        roles[no.start()] = _role_of_no(phrase[: no.start()], phrase[no.end() :], question)
-    used: list[str] = []
-    for time in re.finditer(rf"t[^{BREAKS}]*", phrase.shape):
-        for i in range(*time.span()):
-            if roles[i] == "N" and used.count(phrase.tokens[i]) < question.tokens[phrase.tokens[i]]:
-                used.append(phrase.tokens[i])  # the "spiky" of "after a spiky appeared" is the question's
-                roles[i] = "q"
-    return Phrase(phrase.tokens, "".join(roles))
-
-
-def _role_of_no(before: Phrase, after: Phrase, question: Question) -> str:
-    """Before a noun it denies. On its own it answers a yes or no question, or else it dismisses."""
-    if after.has("^(?!fL)[Nkqwf]") and after.tokens[0] not in ("he", "i", "it", "there", "mario", "yes"):
-        return "n"
-    interrupts = before.has("c,?$") and after.has("[NL0]")  # "wait, no, it's B"
-    return "N" if question.ask == "exists" and not interrupts else "x"
+    """Before a noun, "no" is a denial. On its own it answers a yes or no question, or else means "wrong"."""
+    if phrase.has("no"):
+        phrase = phrase.recast("no", "denial", within=NO_SUCH).recast("no", "wrong", within=NO_INTERRUPTS)
+        phrase = phrase.recast("no", "name" if question.ask == "exists" else "wrong")
+    return phrase.recast(".", "asked", within=REFERENCE) if phrase.has("when") else phrase
 
 
 def asserted(phrase: Phrase, question: Question) -> Phrase:
-    """With a "d" for each answer that isn't asserted."""
-    if not phrase.has("[nirx?o&]"):
+    """Each letter and name that isn't asserted takes the role "denied"."""
+    if not phrase.has("[negative or and]"):
         return phrase
-
-    def deny(span: re.Match[str]) -> str:
-        return re.sub("[NL]", "d", span[0])
-
-    def dismiss(span: re.Match[str]) -> str:
-        agrees = span[1] and question.answers(phrase[span.start() : span.end()]) <= {"no", "0"}
-        return span[0] if agrees else deny(span)  # "No, he didn't" is no dismissal
-
-    listed = LIST.sub(lambda items: items[0].replace(",", "&"), phrase.shape)
-    return Phrase(phrase.tokens, DISMISSED.sub(dismiss, DENIED.sub(deny, listed)))
+    phrase = phrase.recast("comma", "and", within=LIST).recast("mark", "filler", within=EMPTY_MARK)
+    phrase = phrase.recast("answer", "denied", within=DENIED)
+    agrees = {question.letters.get(token, token) for token in phrase.tokens_of("answer")} <= {"no", "0"}
+    return phrase if agrees else phrase.recast("answer", "denied", within=CALLED_NOT)  # "No, he didn't"

@@ -1,13 +1,7 @@
-"""A run of terms, with its shape: a symbol for each term's role, so that grammar is a pattern over symbols.
+"""A run of terms, each with a role, and patterns over those roles.
 
-Beside the cues of `english.CUES`, the symbols are:
-
-    L  an option's letter            N  a name or number that could be part of the answer
-    d  either of those, denied       k  a name or number that couldn't
-    q  a word of the question        w  any other word
-    0  a "no", until `denials.settled` finds what it does
-
-"It isn't a plant, so the answer is B" has the shape "fvnN,>=L", and with its denial settled "fvnd,>=L".
+"It isn't a plant, so the answer is B" has the roles `filler verb denial name comma so mark letter`.
+A pattern is a regular expression with roles in place of characters, such as `denial [filler verb]* name`.
 """
 
 import re
@@ -15,65 +9,64 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
-BREAKS = ",:()b>tc=?"  # each starts a clause
-CLAUSE = rf"[{BREAKS}]*[^{BREAKS}]+"
-BARE = re.compile(r"[NLfv&omy,:()b>c=]*")
-DIRECT = re.compile(r"[NLfv&omy,:()b>c=qt]*")
+from .english import CUES
 
-_compiled = cache(re.compile)  # quicker than the cache inside `re`
+ROLES = (
+    "letter",  # of an option
+    "name",  # or a number, that could be part of the answer
+    "denied",  # a letter or a name that the sentence doesn't assert
+    "no",  # until `denials.settled` finds what it does
+    "asked",  # a word of the question
+    *CUES,  # the last of which, "word", is also the role of any unknown word
+)
+GROUPS = {
+    "answer": "letter name",
+    "content": "word asked denied",
+    "negative": "denial wrong refusal if query",
+    "break": "comma because open close but so when correction mark query",  # each starts a clause
+}
+# A role is stored as one character, so that `re` can match the patterns.
+_CODES = {role: chr(ord("A") + number) for number, role in enumerate(ROLES)}
+_CODES |= {group: "".join(_CODES[role] for role in roles.split()) for group, roles in GROUPS.items()}
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    bracketed = re.sub(r"(\[.*?\])|([a-z]+)", lambda part: part[1] or f"[{part[2]}]", pattern)
+    return re.compile("".join(re.sub("[a-z]+", lambda role: _CODES[role[0]], bracketed).split()))
 
 
 @dataclass(slots=True)
 class Phrase:
     tokens: list[str]
-    shape: str
+    _codes: str
 
     @classmethod
-    def joined(cls, phrases: Iterable["Phrase"]) -> "Phrase":
-        tokens, shapes = [], []
-        for part in phrases:
-            tokens += part.tokens
-            shapes.append(part.shape)
-        return cls(tokens, "".join(shapes))
+    def of(cls, tokens: list[str], roles: Iterable[str]) -> "Phrase":
+        return cls(tokens, "".join([_CODES[role] for role in roles]))
+
+    @classmethod
+    def joined(cls, parts: list["Phrase"]) -> "Phrase":
+        return cls([token for part in parts for token in part.tokens], "".join(part._codes for part in parts))
 
     def __getitem__(self, part: slice) -> "Phrase":
-        return Phrase(self.tokens[part], self.shape[part])
+        return Phrase(self.tokens[part], self._codes[part])
 
     def has(self, pattern: str) -> bool:
-        return _compiled(pattern).search(self.shape) is not None
+        return _compiled(pattern).search(self._codes) is not None
 
     def find(self, pattern: str) -> list["Phrase"]:
-        return [self[match.start() : match.end()] for match in _compiled(pattern).finditer(self.shape)]
+        return [self[match.start() : match.end()] for match in _compiled(pattern).finditer(self._codes)]
 
-    def without(self, pattern: str) -> "Phrase":
-        cuts = [
-            0,
-            *(place for match in _compiled(pattern).finditer(self.shape) for place in match.span()),
-            None,
-        ]
-        return Phrase.joined(self[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
+    def tails(self, pattern: str) -> list["Phrase"]:
+        """From each match to the end."""
+        return [self[match.start() :] for match in _compiled(pattern).finditer(self._codes)]
 
-    def of_role(self, roles: str) -> list[str]:
-        return [token for token, role in zip(self.tokens, self.shape, strict=True) if role in roles]
+    def tokens_of(self, role: str) -> list[str]:
+        codes = _CODES[role]
+        return [self.tokens[index] for index, code in enumerate(self._codes) if code in codes]
 
-    @property
-    def clauses(self) -> list["Phrase"]:
-        return self.find(CLAUSE)
-
-    @property
-    def names_an_answer(self) -> bool:
-        return "N" in self.shape or "L" in self.shape
-
-    @property
-    def is_filler(self) -> bool:
-        return not self.shape.strip("fv,:>c=")
-
-    @property
-    def is_bare(self) -> bool:
-        """It has nothing but answers, as in "I think it's B"."""
-        return BARE.fullmatch(self.shape) is not None
-
-    @property
-    def is_direct(self) -> bool:
-        """It has nothing but answers and the question's own words."""
-        return DIRECT.fullmatch(self.shape) is not None
+    def recast(self, old: str, new: str, within: str = ".+") -> "Phrase":
+        """Within each match of the pattern, the terms of the old role take the new one."""
+        codes = _compiled(within).sub(lambda match: _compiled(old).sub(_CODES[new], match[0]), self._codes)
+        return Phrase(self.tokens, codes)

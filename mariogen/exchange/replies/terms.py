@@ -2,42 +2,25 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
-from .english import AFTER_A_LETTER, ANSWERS, CUES, NAMES, SYNONYMS, TENS, UNITS, WINGED, WINGS
+from . import english
 
 LETTERS = "ABCDE"
 Words = tuple[str, ...]
-# A token, and its role: L for a letter, N for a name or number, w for an unknown word, or a cue's symbol.
-Term = tuple[str, str]
+Term = tuple[str, str]  # a token, and its role in `phrases.ROLES`
 
 WORD = re.compile(
-    r"[^\W\d_]+(?:'[^\W_]+|(?:\.\w\b){1,3})?"  # with "n't", and "e.g." as one
+    r"\b[F-Zf-z][&/][A-Za-z]\b"  # "N/A" and "Q&A" hold no letter
+    r"|[^\W\d_]+(?:'[^\W_]+|(?:\.\w\b){1,3})?"  # with "n't", and "e.g." as one
     r"|(?<![\w)])(?<!\d )(?:[-.~]|[<>≤≥]=? ?)\d+"  # "-1" and ">1" are no 1
-    r"|\d+(?:[.,/]\d{3}\b|[./]\d+|\+(?! ?\d)|[^\W_]*)"
+    r"|\d+(?:[.,/]\d{3}\b|[./]\d+|\+(?! ?\d)|[^\W_]*)"  # nor are "1,000", "1.5", "1+" and "1st"
     r"|[-=]{1,2}>|(?<!\S)-(?!\S)|[,;:?()/&=+|→⇒➡—–✓✔✅✗✘❌]"
 )
-# What only the signs or the word beside it can tell.
-SET_OFF = re.compile(r"""[(\[*"'`]([A-Ea-e])[)\]*"'`]|(?<![\w'(./])([A-Ea-e])(?:\)|\.$)""")
-RESPELT = {
-    "/": (re.compile(r"(?i)\bn/a\b"), "unknown"),
-    "nce ": (re.compile(r"(?i)\bonce(?= (?:an?|the|he|it|i|you|mario)\b)"), "after"),
-    " one": (re.compile(r"(?i)\bthe (\w+ |)one\b"), r"\1it"),
-    "0": (re.compile(r"(?<=\d)\.0(?![\w.])|(?<![\w.:,])0(?=[1-9]\b)"), ""),  # as a spreadsheet writes 3.0
-}
-SPELLINGS = {
-    **dict.fromkeys(("a", "an", "the"), ()),
-    **dict.fromkeys(("->", "-->", "=>", "==>", "⇒", "➡"), ("→",)),
-    **dict.fromkeys(("can't", "cannot"), ("can", "not")),
-    **{letter.lower(): (letter,) for letter in LETTERS[1:]},
-    "won't": ("will", "not"),
-    "never": ("did", "never"),
-}
-ENDINGS = {"t": "not", "d": "would", "ll": "will", "m": "am", "re": "are", "ve": "have"}
-VERB = re.compile(r"(?!series)\w*[^\Wsui]s")  # as in "A matches"
-NOUNS = {word for token in ANSWERS["target"] | ANSWERS["place"] for word in token.split("_")}
+SET_OFF = re.compile(r"""[(\[*"'`]([A-Ea-e])[)\]*"'`]|(?<![\w'(./])([A-Ea-e])(?:\)|\.$)""")  # "(a)", "a)"
+VERB = re.compile(r"(?!series)\w*[^\Wsui]s")  # "matches"
 
 
 class Phrasebook:
@@ -56,8 +39,8 @@ class Phrasebook:
         """The longest phrase that fits is taken, so that "mushroom block" is no "mushroom"."""
         words, found, start = (*words_of(text), " "), [], 0
         while (word := words[start]) != " ":
-            term, node, reached = (word, "N" if word.isdecimal() else "w"), self.root.get(word), start + 1
-            start = reached
+            term, node = (word, "name" if word.isdecimal() else "word"), self.root.get(word)
+            start = reached = start + 1
             while node:
                 if "" in node:
                     term, start = node[""], reached
@@ -69,89 +52,67 @@ class Phrasebook:
 def words_of(text: str) -> Words:
     """In lower case and without articles, except that an option's letter is a capital."""
     text = SET_OFF.sub(lambda letter: f" option {(letter[1] or letter[2]).upper()} ", text)
-    for sign, (pattern, spelling) in RESPELT.items():
+    for sign, (pattern, spelling) in english.RESPELT.items():
         text = pattern.sub(spelling, text) if sign in text else text
-    raw, words = WORD.findall(text), []
+    raw, words = WORD.findall(text), list[str]()
     for index, word in enumerate(map(str.casefold, raw)):
-        if word == "a" and _is_letter(raw, index):
-            words.append("A")
-        elif word in SPELLINGS:
-            words += SPELLINGS[word]
+        if word in ("b", "c", "d", "e") or (word == "a" and _is_letter(raw, index)):
+            words.append(word.upper())
+        elif word in english.SPELLINGS:
+            words += english.SPELLINGS[word].split()
         elif "'" in word:
             stem, ending = word.split("'")
-            words += [stem.removesuffix("n") if ending == "t" else stem, ENDINGS.get(ending, ending)]
+            words += [stem.removesuffix("n") if ending == "t" else stem, english.ENDINGS.get(ending, ending)]
         else:
             words.append(word)
     return tuple(words)
 
 
 def _is_letter(words: list[str], index: int) -> bool:
-    """Whether an "a" is the letter, by what an article needs after it."""
+    """Whether an "a" is the letter, which it is where no noun could follow."""
     before = [word.casefold() for word in words[max(index - 2, 0) : index]]
-    after = [word.casefold() for word in words[index + 1 : index + 4]]
-    after = [word for word in after if not word.endswith("ly") and word not in ("best", "most", "also")]
-    if before[-1:] in (["option"], ["choice"], ["letter"]):
+    later = (word.casefold() for word in words[index + 1 : index + 4])
+    after = next((word for word in later if not word.endswith(("ly", "best", "most", "also"))), "")
+    if before[-1:] in (["option"], ["choice"], ["letter"]) or after.split("n't")[0] in english.AFTER_A_LETTER:
         return True
-    if not after:
-        return words[index] == "A" or not before or "answer" in before  # "It was a" is cut off
-    if not (after[0][0].isascii() and after[0][0].isalpha()):
-        return words[index] == "A" or after[0] in ",;:/)"
-    if after[0] in AFTER_A_LETTER or after[0].endswith("n't"):
-        return True
-    is_mid_sentence = index > 0 and words[index - 1].islower()
-    return (
-        words[index] == "A" and after[0] not in NOUNS and (is_mid_sentence or bool(VERB.fullmatch(after[0])))
-    )
+    if words[index] == "a":
+        return after in ",;:/)" if after else not before or "answer" in before  # "It was a" is cut off
+    is_mid_sentence = index > 0 and words[index - 1].islower()  # where an article has no capital
+    is_word = after[:1].isascii() and after[:1].isalpha()
+    return not is_word or (after not in english.NOUNS and (is_mid_sentence or bool(VERB.fullmatch(after))))
 
 
 @lru_cache(maxsize=64)
-def phrasebook(lexicons: tuple[tuple[tuple[str, str], ...], ...]) -> Phrasebook:
-    """Where names clash, the first lexicon wins, and a name wins over a form made from another."""
-    names = [(token, words_of(name)) for lexicon in reversed(lexicons) for token, name in lexicon]
-    tokens = [(token, tuple(token.split("_"))) for token in sorted(NAMES)]
-    synonyms = [(token, words) for token, table in SYNONYMS.items() for words in _phrases(table)]
-    forms = [*_winged([*synonyms, *tokens, *names]), *_inflected([*tokens, *names])]
-    named = {words: (token, "N") for token, words in [*forms, *_numbers(), *synonyms, *tokens, *names]}
-    return Phrasebook(_cues() | named | {(letter,): (letter, "L") for letter in LETTERS})
+def phrasebook(*lexicons: tuple[Words, Words]) -> Phrasebook:
+    """A lexicon is its tokens and their names. The first wins a clash, and a name wins over a made form."""
+    names = [(token, tuple(token.split("_"))) for token in sorted(english.KINDS)]
+    names += [(token, words_of(name)) for each in lexicons[::-1] for token, name in zip(*each, strict=True)]
+    synonyms, inflected = list(_entries(english.SYNONYMS)), list(_inflected(names))
+    names = [*_winged([*synonyms, *inflected]), *inflected, *synonyms, *names]
+    cues = {words: (" ".join(words), role) for role, words in reversed(list(_entries(english.CUES)))}
+    letters: dict[Words, Term] = {(letter,): (letter, "letter") for letter in LETTERS}
+    return Phrasebook(cues | {words: (token, "name") for token, words in names} | letters)
 
 
-@cache
-def _cues() -> dict[Words, Term]:
-    return {words: (" ".join(words), role) for role in reversed(CUES) for words in _phrases(CUES[role])}
-
-
-def _phrases(table: str) -> Iterator[Words]:
-    for phrase in table.split(","):
-        choices = ([word] if word == "/" else word.split("/") for word in phrase.split())
-        for words in product(*choices):
-            yield tuple(" ".join(words).replace("_", " ").replace("comma", ",").split())
-
-
-def _numbers() -> Iterator[tuple[str, Words]]:
-    units = UNITS.split()
-    names = units + [f"{ten} {unit}" for ten in TENS.split() for unit in ["", *units[1:10]]]
-    return ((str(number), tuple(name.split())) for number, name in enumerate(names))
+def _entries(tables: Mapping[str, str]) -> Iterator[tuple[str, Words]]:
+    """Each phrase that `english` abbreviates, after its key."""
+    for key, table in tables.items():
+        for phrase in table.split(","):
+            for words in product(*([word] if word == "/" else word.split("/") for word in phrase.split())):
+                yield key, tuple(" ".join(words).replace("_", " ").replace("comma", ",").split())
 
 
 def _inflected(names: Iterable[tuple[str, Words]]) -> Iterator[tuple[str, Words]]:
-    """Each name as one word, and each thing's in the plural."""
-    things = ANSWERS["target"] | ANSWERS["place"] | {"enemy", "item", "power_up"}
-    for token, words in names:
-        for ending in ("", "s", "es") if token in things and words else ():
-            yield token, (*words[:-1], words[-1] + ending)
-            yield token, ("".join(words) + ending,)
+    """Each thing's name in the plural, and as one word."""
+    for (token, words), ending in product(names, ("", "s", "es")):
+        if token in english.THINGS and words:
+            yield from ((token, (*words[:-1], words[-1] + ending)), (token, ("".join(words) + ending,)))
 
 
 def _winged(names: Iterable[tuple[str, Words]]) -> Iterator[tuple[str, Words]]:
-    """An enemy with wings is another enemy, wherever the wings are named."""
+    """An enemy with wings is another enemy: "flying red koopa", "red flying koopa", "goomba with wings"."""
     for token, name in names:
-        if winged := WINGED.get(token, token if token in WINGED.values() else None):
-            for words in (name, *(form for _, form in _inflected([(token, name)]))):
-                for wings in WINGS.split("/"):
-                    yield winged, (wings, *words)
-                    yield (
-                        winged,
-                        (*words[:1], wings, *words[1:]) if len(words) > 1 else (wings + "".join(words),),
-                    )
-                for wings in ("with wings", "with white wings", "( winged )", "( with wings )", "( para )"):
-                    yield winged, (*words, *wings.split())
+        if winged := english.WINGED.get(token):
+            for wings in english.WINGS.split("/"):
+                yield from ((winged, (wings, *name)), (winged, (name[0], wings, *name[1:])))
+            yield from ((winged, (*name, *wings.split())) for wings in english.WITH_WINGS)
