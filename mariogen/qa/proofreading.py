@@ -65,7 +65,7 @@ def _check_titles(wording: Wording) -> None:
         (
             STORYBOARD,
             "soon",
-        ),  # folders store templates that have it, for events closer than keyframes now are
+        ),  # in templates that folders store; no two keyframes are so close
     }
     for section, lines in wording.templates.sections.items():
         if lines and section not in known:
