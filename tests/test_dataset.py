@@ -1,3 +1,4 @@
+import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
@@ -64,8 +65,8 @@ def test_unknown_questions_are_refused(data, subset, split, fault):
         data.questions(subset, split)
 
 
-def open_files():
-    return len(list(Path("/dev/fd").iterdir()))
+def open_tables():
+    return sum(os.path.realpath(file).endswith(".parquet") for file in Path("/dev/fd").iterdir())
 
 
 def test_threads_share_one_open_file_for_each_shard(folder):
@@ -75,14 +76,14 @@ def test_threads_share_one_open_file_for_each_shard(folder):
         together.wait()
         sprites = data.scenes(episode).sprites
         together.wait()
-        return sprites.tobytes(), open_files()
+        return sprites.tobytes(), open_tables()
 
     expected = [data.scenes(episode).sprites.tobytes() for episode in range(16)]
-    before = open_files()
+    before = open_tables()
     with ThreadPoolExecutor(16) as executor:
         sprites, counts = zip(*executor.map(read, range(16)), strict=True)
     assert list(sprites) == expected
-    assert min(counts) <= before
+    assert max(counts) <= before
 
 
 def test_questions_that_another_program_saved_are_read_or_refused(data, folder, tmp_path):

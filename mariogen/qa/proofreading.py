@@ -62,10 +62,7 @@ def _check_titles(wording: Wording) -> None:
         *product([SHARED, *Action.tokens()], [*asked, *PHRASES]),
         *product([ANSWERS], ["change", *(deed.action.token for deed in DEEDS)]),
         *product([STORYBOARD], SECTIONS),
-        (
-            STORYBOARD,
-            "soon",
-        ),  # in templates that folders store; no two keyframes are so close
+        (STORYBOARD, "soon"),  # in templates that folders store; no two keyframes are so close
     }
     for section, lines in wording.templates.sections.items():
         if lines and section not in known:

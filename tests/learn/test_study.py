@@ -204,7 +204,7 @@ def test_deleted_files_are_made_again_on_as_many_threads(path, monkeypatch):
 def test_a_blind_model_neither_answers_by_default_nor_heads_the_report(path):
     run = Run.open(train(path, brief(models="V,Q,ST")))
     assert Answerer(run.path).job == Job("ST", 3, 0)
-    assert "NT · ST, case 3" in run.report.read_text()
+    assert "ST on NT, case 3" in run.report.read_text()
 
 
 @pytest.mark.parametrize(
