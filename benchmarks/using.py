@@ -10,6 +10,7 @@ import numpy as np
 from measuring import command, consume, folder, python, rate, row, seconds_of
 
 import mariogen
+from mariogen.exchange.served.journal import read_entries
 from mariogen.exchange.videos import mp4, png
 from mariogen.pipeline.workers import threads
 
@@ -94,7 +95,9 @@ def evaluate(options):
         url = f"http://127.0.0.1:{server.server_port}/v1"
         seconds, measured = command(line, url, data=data.path, OPENAI_API_KEY="")
         server.shutdown()
-    pictures = [frame for item in data.questions(MAIN)[:40] for frame in data.sample(item, 16)]
+    sent = read_entries(next(data.path.glob("evaluations/*.jsonl")))[:40]
+    asked = zip(data.questions(MAIN)[:40], sent, strict=True)
+    pictures = [frame for item, entry in asked for frame in data.sample(item, entry.frames)]
     with threads() as executor:
         bare = 40 / seconds_of(lambda: consume(executor.map(png, pictures)))
     row(
