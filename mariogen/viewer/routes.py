@@ -7,7 +7,8 @@ from importlib.resources import files
 from pathlib import PurePosixPath
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError, validate_call
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ArgsKwargs
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -90,11 +91,13 @@ def _asset(path: str, name: str) -> Route:
 
 
 def _route(verb: str, path: str, method: Method, owner: Callable[[Request], object]) -> Route:
-    checked = validate_call(method)
+    # Before pydantic 2.14, `validate_call` raises a TypeError on a request with an argument named "self".
+    call = TypeAdapter[Any](method).validate_python  # type: ignore[arg-type]
 
     async def endpoint(request: Request) -> Response:
         given = BODY.validate_json(await json_body(request)) if verb == "POST" else request.query_params
-        return _response(await run_in_threadpool(lambda: checked(owner(request), **given)), path)
+        result = await run_in_threadpool(lambda: call(ArgsKwargs((owner(request),), dict(given))))
+        return _response(result, path)
 
     return Route(path, endpoint, methods=[verb])
 
