@@ -17,7 +17,7 @@ from mariogen.errors import InputError
 from mariogen.qa.question import SCHEMA, Question, Questions
 from mariogen.records import Array, Recording, Scenes
 from mariogen.store.folder import Folder
-from mariogen.store.manifest import DEFAULT_SET, FIRST_TWIN, questions_file, recorded_file
+from mariogen.store.manifest import DEFAULT_SET, FIRST_TWIN, questions_file, recorded_file, shard_file
 from mariogen.store.pictures import read_pictures
 from mariogen.store.tables import IMPORTED_RULES, read_events, read_scenes
 from mariogen.vocabulary import FPS, SPLITS, Outcome, Stage
@@ -135,7 +135,7 @@ class Dataset:
                 f"Episode {episode} was imported from the original game, whose logs hold no scenes: "
                 "nothing says where each sprite was."
             )
-        name = location.shard.replace("episodes/", "scenes/")
+        name = shard_file(location.shard, "scenes")
         with self.folder.reading(name):
             file, metadata = self._open(name)  # threads can share these, but not a Parquet reader
             reader = pq.ParquetFile(

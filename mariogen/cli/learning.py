@@ -55,10 +55,8 @@ def train(
     study = {"cases": names_in(cases), "models": names_in(models), "seeds": seeds, "matched": matched}
     method = {"protocol": protocol, "size": size, "reader": reader, "device": device}
     length = {"minutes": minutes, "steps": steps, "encoder_steps": encoder_steps}
-    options, usual = (
-        {"name": name, "set_name": set_name, **study, **method, **length},
-        signature(train).parameters,
-    )
+    options = {"name": name, "set_name": set_name, **study, **method, **length}
+    usual = signature(train).parameters
     given: dict[str, object] = {key: value for key, value in options.items() if value != usual[key].default}
     match task.lower():
         case "curriculum":

@@ -16,8 +16,8 @@ from mariogen.progress import working
 from mariogen.qa.columns import with_columns
 from mariogen.records import CHANGE, FRAME, HEIGHT, SPRITE, WIDTH, Recording, Scenes
 from mariogen.store.folder import Folder
-from mariogen.store.imported import Play, plays_in
-from mariogen.store.manifest import is_recorded, recorded_file
+from mariogen.store.imported import Play, imported_episodes, plays_in
+from mariogen.store.manifest import recorded_file, shard_file
 from mariogen.store.pictures import decode, pictures_table
 from mariogen.store.tables import IMPORTED_RULES, Episode, shard_tables
 
@@ -49,9 +49,8 @@ class _KnownPlay:
     def __init__(self, folder: Folder) -> None:
         self._plays: list[Play] = []
         self._last_of_logs: list[tuple[Play, dict[str, Any]]] = []
-        for name in filter(is_recorded, folder.names("episodes/")):
-            if (episodes := folder.read(name))["rules"][0].as_py() == IMPORTED_RULES:
-                self.add(episodes, folder.read(name.replace("episodes/", "events/")))
+        for name, episodes in imported_episodes(folder.manifest, folder.read).items():
+            self.add(episodes, folder.read(shard_file(name, "events")))
 
     def add(self, episodes: pa.Table, events: pa.Table) -> None:
         self._plays += plays_in(episodes, events)

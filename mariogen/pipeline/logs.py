@@ -14,7 +14,8 @@ from mariogen.qa.judge import SHORTEST_DWELL
 from mariogen.qa.log import Log
 from mariogen.records import DWELL, Array
 from mariogen.store.folder import Folder
-from mariogen.store.tables import IMPORTED_RULES, read_events, read_scenes
+from mariogen.store.manifest import shard_file
+from mariogen.store.tables import events_by_episode, is_imported, read_events, read_scenes
 from mariogen.vocabulary import Stage
 
 
@@ -46,20 +47,19 @@ def log_of(episodes: Sequence[pa.Table], events: Sequence[pa.Table], dwells: Seq
 
 def dwells_of(shard: Mapping[str, pa.Table]) -> Array:
     """The dwell times of a shard's events, from its episodes, events and scenes."""
-    episodes = shard["episodes"].select(["episode", "stage"]).to_pydict()
-    starts = np.searchsorted(shard["events"]["episode"], episodes["episode"])
-    by_episode = zip(np.split(read_events(shard["events"]), starts[1:]), episodes["stage"], strict=True)
+    stages = map(Stage.of, shard["episodes"]["stage"].to_pylist())
+    by_episode = zip(events_by_episode(shard["episodes"], shard["events"]), stages, strict=True)
     return np.concatenate(
         [
-            game.dwell_times(events, read_scenes(shard["scenes"], Stage.of(stage), row))
+            game.dwell_times(events, read_scenes(shard["scenes"], stage, row))
             for row, (events, stage) in enumerate(by_episode)
         ]
     )
 
 
 def _stored_dwells(folder: Folder, name: str) -> Array:
-    episodes, events = folder.read(name), folder.read(name.replace("episodes/", "events/"))
-    if episodes["rules"][0].as_py() == IMPORTED_RULES:  # with no scenes to measure, the least is assumed
+    episodes, events = folder.read(name), folder.read(shard_file(name, "events"))
+    if is_imported(episodes):  # with no scenes to measure, the least is assumed
         return np.full(len(events), SHORTEST_DWELL, DWELL)
-    scenes = folder.read(name.replace("episodes/", "scenes/"))
+    scenes = folder.read(shard_file(name, "scenes"))
     return dwells_of({"episodes": episodes, "events": events, "scenes": scenes})

@@ -20,9 +20,8 @@ from mariogen.qa.storyboards import SUBSET
 from mariogen.records import WIDTH, Array
 
 WIDEST_DEVIATION = 64  # of 100 tau, for a random order of three keyframes
-MOST_FROM_PICTURES = (
-    20  # 100 tau. The backdrop can't be balanced exactly, since the screen only scrolls one way
-)
+# The backdrop can't be balanced exactly, since the screen only scrolls one way.
+MOST_FROM_PICTURES = 20  # of 100 tau
 HEADING, FROM_PICTURES = "100 × τ, ", "from the pictures' "
 
 Orderer = Callable[[Question], list[int]]

@@ -40,6 +40,16 @@ class Folder:
         """A table in today's format. It has at least these columns, or by default all."""
         return self._migrated[name] if name in self._migrated else self._read_stored(name, columns)
 
+    @contextmanager
+    def parquet(self, name: str) -> Iterator[pq.ParquetFile]:
+        """A table as it is stored, to read parts of. A fault in reading it names the file."""
+        with (
+            self.reading(name),
+            self.open(name) as source,
+            pq.ParquetFile(source, page_checksum_verification=True) as file,
+        ):
+            yield file
+
     def open(self, name: str) -> pa.OSFile:
         """The very table that the manifest listed when it was read, or questions could meet other play."""
         if self.manifest.files.get(name, "").encode() not in (self.path / MANIFEST).read_bytes():
@@ -123,11 +133,7 @@ class Folder:
         return migrated_tables(self.manifest, self._read_stored)
 
     def _read_stored(self, name: str, columns: list[str] | None = None) -> pa.Table:
-        with (
-            self.reading(name),
-            self.open(name) as source,
-            pq.ParquetFile(source, page_checksum_verification=True) as file,
-        ):
+        with self.parquet(name) as file:
             return file.read(columns)
 
 

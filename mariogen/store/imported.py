@@ -1,13 +1,14 @@
 """Recognising imported play that a folder has already, since a log may be copied while it still grows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from mariogen.records import Array
-from mariogen.store.tables import EVENT_WORDS, read_events
+from mariogen.store.manifest import Manifest, is_recorded
+from mariogen.store.tables import EVENT_WORDS, events_by_episode, is_imported
 from mariogen.vocabulary import Stage
 
 
@@ -26,6 +27,11 @@ class Play(NamedTuple):
 
 def plays_in(episodes: pa.Table, events: pa.Table) -> Iterator[Play]:
     """Each episode of one import. Only the last can have been cut short."""
-    starts = np.searchsorted(events["episode"], episodes["episode"])
     stages, lengths = map(Stage.of, episodes["stage"].to_pylist()), episodes["frames"].to_pylist()
-    return map(Play, stages, lengths, np.split(read_events(events), starts[1:]))
+    return map(Play, stages, lengths, events_by_episode(episodes, events))
+
+
+def imported_episodes(manifest: Manifest, read: Callable[[str], pa.Table]) -> dict[str, pa.Table]:
+    """The episodes table of each import, by its file's name."""
+    recorded = (name for name in manifest.files if is_recorded(name) and name.startswith("episodes/"))
+    return {name: episodes for name in recorded if is_imported(episodes := read(name))}

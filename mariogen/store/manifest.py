@@ -65,6 +65,11 @@ def is_recorded(name: str) -> bool:
     return bool(re.fullmatch(r"\w+/recorded-\d+\.parquet", name))
 
 
+def shard_file(episodes_file: str, table: str) -> str:
+    """The file with the "events" or the "scenes" of the same episodes."""
+    return episodes_file.replace("episodes/", f"{table}/")
+
+
 def is_questions(name: str) -> bool:
     return bool(re.fullmatch(r"(sets/[\w-]+/)?qa/[\w-]+\.parquet", name))
 

@@ -13,9 +13,8 @@ import numpy as np
 import pyarrow as pa
 
 from mariogen.errors import InputError
-from mariogen.store.imported import plays_in
-from mariogen.store.manifest import Manifest, is_questions, is_recorded
-from mariogen.store.tables import IMPORTED_RULES
+from mariogen.store.imported import imported_episodes, plays_in
+from mariogen.store.manifest import Manifest, is_questions, shard_file
 
 Row = dict[str, Any]
 
@@ -24,16 +23,13 @@ def migrated_tables(manifest: Manifest, read: Callable[[str], pa.Table]) -> dict
     """By name, the tables that differ in today's format. `read` gives a table as it is stored."""
     if manifest.format > 1:
         return {}
-    recorded = {
-        name: read(name) for name in manifest.files if is_recorded(name) and name.startswith("episodes/")
-    }
-    episodes = {
-        name: table for name, table in recorded.items() if table["rules"][0].as_py() == IMPORTED_RULES
-    }
-    stored = {name: read(_events_file(name)) for name in episodes}
+    episodes = imported_episodes(manifest, read)
+    stored = {name: read(shard_file(name, "events")) for name in episodes}
     false_hurts = dict(pair for table in stored.values() for pair in _false_hurts(table).items())
     events = {name: _without(false_hurts, table) for name, table in stored.items()}
-    changed = {_events_file(name): table for name, table in events.items() if len(table) < len(stored[name])}
+    changed = {
+        shard_file(name, "events"): table for name, table in events.items() if len(table) < len(stored[name])
+    }
 
     moved = set[int]()
     for name, split in _splits_of_longer_copies(episodes, events).items():
@@ -47,10 +43,6 @@ def migrated_tables(manifest: Manifest, read: Callable[[str], pa.Table]) -> dict
         with suppress(InputError):  # a damaged file must not stop the build that makes it again
             changed[name] = _mended_questions(read(name), false_hurts, moved)
     return changed
-
-
-def _events_file(episodes_file: str) -> str:
-    return episodes_file.replace("episodes/", "events/")
 
 
 def _false_hurts(events: pa.Table) -> dict[int, list[int]]:

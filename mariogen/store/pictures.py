@@ -5,7 +5,6 @@ from io import BytesIO
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 from PIL import Image
 
 from mariogen.records import HEIGHT, WIDTH, Array
@@ -18,11 +17,7 @@ def pictures_table(pngs: Iterable[bytes]) -> pa.Table:
 
 
 def read_pictures(folder: Folder, name: str, frames: Iterable[int], half: bool) -> Array:
-    with (
-        folder.reading(name),
-        folder.open(name) as source,
-        pq.ParquetFile(source, page_checksum_verification=True) as file,
-    ):
+    with folder.parquet(name) as file:
         pngs = file.read_row_groups(list(frames), use_threads=False)["png"].to_pylist()
         return np.stack([np.asarray(decode(png).reduce(2 if half else 1)) for png in pngs])
 

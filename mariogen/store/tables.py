@@ -48,6 +48,16 @@ def play_digest(scenes: Scenes) -> str:
     return "v" + digest.hexdigest()[:16]
 
 
+def events_by_episode(episodes: pa.Table, events: pa.Table) -> list[Array]:
+    """The EVENT records of each episode of one shard."""
+    return np.split(read_events(events), np.searchsorted(events["episode"], episodes["episode"])[1:])
+
+
+def is_imported(episodes: pa.Table) -> bool:
+    """Of one shard, which never mixes imported play with other play."""
+    return bool(episodes["rules"][0].as_py() == IMPORTED_RULES)
+
+
 def read_scenes(table: pa.Table, stage: Stage, row: int = 0) -> Scenes:
     tiles, *rest = (np.frombuffer(table[part][row].as_buffer(), dtype) for part, dtype in SCENE_PARTS.items())
     return Scenes(stage, tiles.reshape(ROWS, -1), *rest)

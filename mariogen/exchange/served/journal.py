@@ -45,7 +45,7 @@ class Journal:
         """Begin the file anew with these entries."""
         self.path, self.entries = path, {entry.id: entry for entry in entries}
         self._turn = Lock()
-        self.remove(lambda entry: False)
+        self._rewrite()
 
     def add(self, entry: Entry) -> None:
         with self._turn:
@@ -60,6 +60,9 @@ class Journal:
 
     def remove(self, is_unwanted: Callable[[Entry], bool]) -> None:
         self.entries = {id: entry for id, entry in self.entries.items() if not is_unwanted(entry)}
+        self._rewrite()
+
+    def _rewrite(self) -> None:
         write_text(self.path, "".join(entry.line() for entry in self.entries.values()))
 
 
