@@ -12,8 +12,11 @@ import pyarrow.compute as pc
 from mariogen.dataset import Dataset
 from mariogen.learn.encoder import STEP
 from mariogen.learn.settings import SUBSETS
+from mariogen.qa.reach import within_reach
 from mariogen.records import Array
+from mariogen.vocabulary import FPS
 
+FRAME_RATE = FPS / STEP  # at which the models see a clip
 PAIRS = "PAIRS"
 BARE = "ET-bare"  # ET's test questions without their temporal clause
 
@@ -46,10 +49,13 @@ class Examples:
         self._rank = np.argsort([crc32(repr(clip).encode()) for clip in self.clips], kind="stable").argsort()
 
     @classmethod
-    def of(cls, data: Dataset) -> "Examples":
-        parts = [data.questions(SUBSETS).table, _without_clause(data.questions("ET", "test").table)]
-        if PAIRS in data.subsets:
-            parts.append(data.questions(PAIRS, "test").table)
+    def of(cls, data: Dataset, fps: float | None = FRAME_RATE) -> "Examples":
+        """The whole blocks that are within reach at this rate or, with None, every question."""
+        pairs = [data.questions(PAIRS, "test").table] if PAIRS in data.subsets else []
+        table = within_reach(pa.concat_tables([data.questions(SUBSETS).table, *pairs]), fps=fps)
+        subset, is_tested = pc.field("subset"), pc.field("split") == "test"
+        bare = _without_clause(table.filter((subset == "ET") & is_tested))
+        parts = [table.filter(subset != PAIRS), bare, table.filter(subset == PAIRS)]
         return cls(pa.concat_tables(parts).drop_columns(["options", "explanation"]).combine_chunks())
 
     @property

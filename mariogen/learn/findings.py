@@ -6,7 +6,7 @@ import numpy as np
 
 from mariogen.dataset import Dataset
 from mariogen.exchange.showcase import Summary
-from mariogen.learn.gallery import predictions_of
+from mariogen.learn.gallery import hard_questions, predictions_of
 from mariogen.learn.models import TABLE
 from mariogen.learn.runs import Job, Run
 from mariogen.learn.settings import PAPER_MODELS
@@ -41,7 +41,7 @@ PROTOCOLS = {
 
 
 def summarise(run: Run, data: Dataset) -> Summary:
-    cases, hard = run.settings.cases, data.questions("HT", "test")
+    cases, hard = run.settings.cases, hard_questions(run, data)
     groups = by_model_and_case(run.results())
     scores = {key: [seed["accuracy"]["HT"] for seed in seeds] for key, seeds in groups.items()}
     first, last = scores[run.lead, cases[0]], scores[run.lead, cases[-1]]

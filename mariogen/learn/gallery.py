@@ -11,7 +11,8 @@ from mariogen.exchange.prompts import Prompts
 from mariogen.exchange.sampling import settings_of
 from mariogen.learn.answering import Answerer, Gaze
 from mariogen.learn.runs import Job, Run
-from mariogen.qa.question import Question
+from mariogen.qa.question import Question, Questions
+from mariogen.qa.reach import fps_needed
 from mariogen.records import HEIGHT, WIDTH, Array
 from mariogen.vocabulary import FPS
 
@@ -42,7 +43,7 @@ class Exhibit(NamedTuple):
 def exhibits(run: Run, data: Dataset) -> list[Exhibit]:
     """The first HT test question of several kinds, whether the models get it right or not."""
     models = [model for model in ATTENDING if model in run.settings.models][:2]
-    hard = data.questions("HT", "test")
+    hard = hard_questions(run, data)
     asks = hard.table["ask"].to_pylist()
     questions = [hard[asks.index(ask)] for ask in ASKS if ask in asks]
     strips = [_strips(run, model, questions, data) for model in models]
@@ -64,6 +65,12 @@ def _strips(run: Run, model: str, questions: list[Question], data: Dataset) -> l
         stills = [_still(question, step, gaze, data) for step in _highlights(timeline.max(1))]
         strips.append(Strip(model, answers, stills, [tuple(row) for row in timeline.tolist()]))
     return strips
+
+
+def hard_questions(run: Run, data: Dataset) -> Questions:
+    """Those of HT that the run was tested on."""
+    table = data.questions("HT", "test").table
+    return Questions(table.filter(fps_needed(table) <= run.record.fps) if run.record.fps else table)
 
 
 def predictions_of(run: Run, job: Job, data: Dataset) -> dict[str, str]:

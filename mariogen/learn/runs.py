@@ -22,6 +22,7 @@ from mariogen.store.folder import Folder, encode
 FORMAT = 1  # of a run's folder and its checkpoints
 RECORD, RESULTS, ENCODER = "run.json", "results.json", "encoder.safetensors"
 CURRICULUM = "curriculum"
+TAKES_ALL = "This run began with every question, within reach or not, so it leaves none out."
 
 
 class Job(NamedTuple):
@@ -41,6 +42,7 @@ class Record(BaseModel):
     settings: TrainSettings
     data: str  # a digest of the questions and the art
     hardware: str
+    fps: float | None = None  # its questions are those within reach at this rate; version 0.1.0 took all
     share: float = 1.0  # of the training clips; less if `minutes` were too few to encode them all
 
 
@@ -155,6 +157,11 @@ def require_encoder(run: Path) -> None:
     """Another encoder would give the run's models features that they never learnt from."""
     if (run / "models").exists() and not (run / ENCODER).exists():
         raise InputError(f"{run / ENCODER} is missing. Put it back, or delete the run and train again.")
+
+
+def fps_of(run: Path) -> float | None:
+    """As in `Record`, for a run of any task."""
+    return _read_record(run).get("fps")
 
 
 def predictions_file(run: Path, name: str) -> Path:

@@ -11,17 +11,17 @@ from mariogen.learn.batches import Batches, Drawn, Videos
 from mariogen.learn.cache import identify
 from mariogen.learn.checkpoints import read_checkpoint
 from mariogen.learn.evidence import evidence_counts
-from mariogen.learn.examples import Examples
+from mariogen.learn.examples import FRAME_RATE, Examples
 from mariogen.learn.jobs import Trainer
 from mariogen.learn.labelled import Encoding
 from mariogen.learn.lessons import plan_lessons, require_questions
 from mariogen.learn.models import TABLE, View, view_of
 from mariogen.learn.report import write_report
-from mariogen.learn.runs import Job, Record, Run, claimed_run, require_encoder, write_results
+from mariogen.learn.runs import TAKES_ALL, Job, Record, Run, claimed_run, require_encoder, write_results
 from mariogen.learn.settings import GRU, SUBSETS, TrainSettings
 from mariogen.learn.timetable import Timetable
 from mariogen.pipeline.build import build_missing
-from mariogen.progress import working
+from mariogen.progress import say, working
 
 
 def train(data_path: str | PathLike[str], settings: TrainSettings, started: float | None = None) -> Path:
@@ -38,6 +38,9 @@ def train(data_path: str | PathLike[str], settings: TrainSettings, started: floa
     study = Study(Dataset(data_path, settings.set_name), settings, timetable)
     with claimed_run(study.data.folder, settings.protocol, study.record().model_dump()) as path:
         run = Run.open(path)
+        if run.record.fps is None:
+            say(TAKES_ALL)
+            study.examples = Examples.of(study.data, fps=None)
         study.finish_jobs(run)
         write_results(path, encoder=_encoder_history(run), results=run.results())
         write_report(run, study.data)
@@ -54,7 +57,9 @@ class Study:
 
     def record(self) -> Record:
         data = identify(self.data, self.examples.subsets)
-        return Record(settings=self.settings, data=data, hardware=hardware.describe(self.device))
+        return Record(
+            settings=self.settings, data=data, hardware=hardware.describe(self.device), fps=FRAME_RATE
+        )
 
     def finish_jobs(self, run: Run) -> None:
         if self.is_labelled and self.settings.models != ("Q",):

@@ -26,10 +26,15 @@ def blocks_of(questions: pa.Table) -> Array:
     )[0]
 
 
+def fps_needed(questions: pa.Table) -> Array:
+    """For each question, the highest `min_fps` in its block."""
+    return _highest_in_block(questions, np.asarray(questions["min_fps"]))
+
+
 def frames_needed(questions: pa.Table) -> Array:
     """For each question, the evenly spaced frames that sample its clip as closely as its block needs."""
     lengths = np.asarray(questions["end"]) - np.asarray(questions["begin"])
-    periods = np.round(FPS / _highest_in_block(questions, np.asarray(questions["min_fps"]))).astype(int)
+    periods = np.round(FPS / fps_needed(questions)).astype(int)
     # A storyboard is shown as its keyframes, whatever number is asked for.
     return np.where(questions["keyframes"].is_valid(), 0, -(-lengths // periods))
 
@@ -38,7 +43,7 @@ def within_reach(questions: pa.Table, *, fps: float | None = None, frames: int |
     """The whole blocks that can be answered at this rate and from so many frames. Says how many can't."""
     kept, limits = np.ones(len(questions), bool), []
     if fps is not None:
-        kept &= _highest_in_block(questions, np.asarray(questions["min_fps"])) <= fps
+        kept &= fps_needed(questions) <= fps
         limits.append(f"at {fps:g} frames a second")
     if frames is not None:
         if frames < 1:

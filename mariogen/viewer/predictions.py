@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from mariogen.errors import InputError
 from mariogen.exchange.prompts import users_lexicons
 from mariogen.exchange.scoring.marks import mark
-from mariogen.exchange.scoring.predictions import Prediction, read_predictions, set_of_run
+from mariogen.exchange.scoring.predictions import Prediction, questions_of_run, read_predictions
 from mariogen.qa.question import Question, Questions
 from mariogen.store.manifest import set_folder
 from mariogen.viewer.clips import Clips
@@ -78,12 +78,12 @@ class Predictions:
 
     def _may_be_ours(self, run: Path) -> bool:
         with suppress(InputError):  # `_marks` tells of it
-            return set_of_run(run) == self.data.set
+            return questions_of_run(run).set_name == self.data.set
         return True
 
     def _marks(self, file: Path) -> Marks:
         if is_run := file.suffix == ".parquet":
-            set_of_run(file.parents[1])
+            questions_of_run(file.parents[1])
         path = self.data.folder.inside(file.relative_to(self.data.path).as_posix())
         try:
             return self._read(path, is_run, path.stat().st_mtime_ns)

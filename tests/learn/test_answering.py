@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 import mariogen
 from mariogen.cli import app, learning
 from mariogen.errors import InputError
+from mariogen.exchange.sampling import select
 from mariogen.exchange.videos import gif, mp4
 from mariogen.learn.answering import Answerer
 from mariogen.learn.runs import Job
@@ -48,7 +49,7 @@ def test_a_bare_array_and_a_string_give_the_saved_predictions(run, few_questions
     answer = Answerer(shutil.copytree(run.path, tmp_path / "far-from-its-data"), model)
     saved = pq.read_table(run.predictions(Job(model, 3, 0))).to_pydict()
     predicted, data = dict(zip(saved["id"], saved["prediction"], strict=True)), mariogen.load(few_questions)
-    for item in data.questions("HT", "test")[:6]:
+    for item in select(data, "HT", "test", fps=6)[:6]:
         assert answer(data.clip(item, half=True), item.question).value == predicted[item.id]
 
 

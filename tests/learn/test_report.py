@@ -106,9 +106,9 @@ def test_one_case_has_nothing_to_compare():
     )
 
 
-def test_text_from_users_is_escaped(run, few_questions, tmp_path, monkeypatch):
-    data, copy = mariogen.load(few_questions), shutil.copytree(run.path, tmp_path / "run")
-    first = exhibits(run, data)[0]
+def test_text_from_users_is_escaped(run, path, monkeypatch):
+    data, copy = mariogen.load(path), shutil.copytree(run.path, path / "runs/copy")
+    first = exhibits(Run.open(copy), data)[0]
     hostile = first._replace(question=replace(first.question, question=MARKUP, answer=MARKUP))
     monkeypatch.setattr(report, "exhibits", lambda *_: [hostile])
     record = run.record.model_copy(update={"settings": run.settings.model_copy(update={"reader": MARKUP})})

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 import mariogen
 from mariogen.cli import app
+from mariogen.exchange.sampling import select
 from mariogen.learn import features, fitting
 from mariogen.learn.encoder import CHANNELS, SALIENT, STEP
 from mariogen.learn.settings import TaskSettings
@@ -70,7 +71,7 @@ def alike_rows(streams):
     [("causal", ["ours", "blind"]), ("story", [*VARIANTS, "blind", "shortest", "longest", "similarity"])],
 )
 def test_every_model_is_scored_by_its_predictions(data, runs, task, models):
-    items = data.questions(task, "test")
+    items = select(data, task, "test", fps=6)
     results = json.loads((runs[task] / "results.json").read_text())["results"]
     assert [result["model"] for result in results] == models
     for result in results:

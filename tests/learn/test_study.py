@@ -5,11 +5,13 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 import torch
+from commands import run as command
 from folders import play
 from safetensors.torch import load_file
 
 import mariogen
 from mariogen.errors import InputError
+from mariogen.exchange.sampling import select
 from mariogen.learn import cache, features, hardware, jobs
 from mariogen.learn.answering import Answerer
 from mariogen.learn.runs import Job, Run
@@ -47,7 +49,7 @@ def test_results_are_the_accuracies_of_the_saved_predictions(run, few_questions)
     assert [(r["model"], r["case"], r["seed"]) for r in results] == [
         (m, c, 0) for m in MODELS for c in (1, 3)
     ]
-    tested = list(mariogen.load(few_questions).questions(split="test"))
+    tested = list(select(mariogen.load(few_questions), None, "test", fps=6))
     for job, result in zip(run.jobs, results, strict=True):
         saved = pq.read_table(
             run.path / "predictions" / f"{job.model}-case{job.case}-seed0.parquet"
@@ -57,6 +59,31 @@ def test_results_are_the_accuracies_of_the_saved_predictions(run, few_questions)
         for name, subsets in {**{subset: [subset] for subset in SUBSETS}, "ALL": SUBSETS}.items():
             right = [predicted[item.id] == item.value for item in tested if item.subset in subsets]
             assert result["accuracy"][name] == pytest.approx(100 * np.mean(right), abs=0.01)
+
+
+def test_nothing_is_learnt_or_tested_that_every_fourth_frame_may_miss(examples, few_questions):
+    assert max(item.min_fps for item in mariogen.load(few_questions).questions()) > 6
+    assert max(examples.table["min_fps"].to_pylist()) <= 6
+
+
+def test_score_takes_the_questions_that_a_run_was_tested_on(run, few_questions):
+    status, out, err = command(
+        f"score {run.predictions(run.jobs[0])} --subset NT,ET,HT --json", few_questions
+    )
+    assert status == 0 and "out of reach at 6 frames a second" in err
+    assert json.loads(out)["accuracy"] == pytest.approx(run.results()[0]["accuracy"]["ALL"])
+    assert not json.loads(out)["outcomes"]["ALL"].get("missing")
+
+
+def test_a_run_that_began_with_every_question_goes_on_with_them(path):
+    run = Run.open(train(path, brief()))
+    record = json.loads((run.path / "run.json").read_text())
+    del record["fps"]  # as version 0.1.0 wrote it
+    (run.path / "run.json").write_text(json.dumps(record))
+    shutil.rmtree(run.path / "models")
+    assert train(path, brief()) == run.path
+    answered = pq.read_table(run.predictions(run.jobs[0]))["id"].to_pylist()
+    assert sorted(answered) == sorted(item.id for item in mariogen.load(path).questions(split="test"))
 
 
 def test_a_stopped_run_goes_on_to_the_same_weights(path, monkeypatch):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from viewer.driving import scrolls_sideways
 
 import mariogen
+from mariogen.exchange.sampling import select
 from mariogen.exchange.showcase import write_showcase
 from mariogen.learn import features
 from mariogen.learn.encoder import CHANNELS, SALIENT, STEP
@@ -55,7 +56,8 @@ def data(folder, tmp_path_factory):
     ],
 )
 def test_a_runs_predictions_are_on_the_page(page, url, data, run, model, subset):
-    files, items = data.path / "runs" / run / "predictions", data.questions(subset, "test")
+    files = data.path / "runs" / run / "predictions"
+    items = select(data, subset, "test", fps=None if run == "storyboard" else 6)
     predicted = {
         row["id"]: row["prediction"] for row in pq.read_table(files / f"{model}.parquet").to_pylist()
     }

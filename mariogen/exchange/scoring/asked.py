@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.exchange.sampling import Sampling
-from mariogen.exchange.scoring.predictions import Predictions, set_of_run
+from mariogen.exchange.scoring.predictions import Predictions, RunQuestions, questions_of_run
 from mariogen.qa.question import Questions
 from mariogen.store.history import earlier_builds
 
@@ -42,18 +42,21 @@ def build_answered(data: Dataset, files: Sequence[Predictions]) -> Dataset:
 def questions_asked(
     build: Dataset, files: Sequence[Predictions], given: Mapping[str, Any], lexicon: str | None
 ) -> Questions:
-    """Those that the `given` options of a `Sampling` choose, among those that `evaluate` put to every file.
+    """Those that the `given` options of a `Sampling` choose, among those that were put to every file.
 
     A `limit` draws the first file's sample again, at that size.
     """
-    usual, within = Sampling(), [file for file in files if file.samplings]
+    usual, within = Sampling(), [file.samplings for file in files if file.samplings]
     if files[0].samplings and "limit" in given:
         usual, within = files[0].samplings[-1], within[1:]
     elif files[0].samplings:
         usual = Sampling(subsets=_subsets_of(files[0]), split="all")
-    table = usual.model_copy(update=given).questions(build, lexicon).table
-    for file in within:
-        asked = pa.concat_tables(sampling.questions(build).table for sampling in file.samplings)
+    chosen = usual.model_copy(update=given)
+    table = chosen.questions(build, lexicon).table
+    rates = {run.fps for run in map(_run_of, files) if run and run.fps}
+    within += [[Sampling(subsets=chosen.subsets, split=chosen.split, fps=fps)] for fps in rates]
+    for samplings in within:
+        asked = pa.concat_tables(sampling.questions(build).table for sampling in samplings)
         table = table.filter(pc.is_in(table["id"], asked["id"].combine_chunks()))
     questions = Questions(table)
     for file in files:
@@ -69,12 +72,16 @@ def _subsets_of(file: Predictions) -> tuple[str, ...]:
     return tuple(subset for sampling in file.samplings for subset in sampling.subsets or ())
 
 
+def _run_of(file: Predictions) -> RunQuestions | None:
+    folder = file.path.absolute().parent
+    is_of_a_run = folder.name == "predictions" and (folder.parent / "run.json").exists()
+    return questions_of_run(folder.parent) if is_of_a_run else None
+
+
 def _check_set_of_run(file: Predictions, set_name: str) -> None:
     """Another set may have the same ids in other words or, if data format 1 built it, in another skin."""
-    run = file.path.absolute().parent.parent
-    is_of_a_run = file.path.absolute().parent.name == "predictions" and (run / "run.json").exists()
-    if is_of_a_run and (own := set_of_run(run)) != set_name:
-        raise InputError(f"{file.path} is of a run on the set {own}. Give --set {own}.")
+    if (run := _run_of(file)) and run.set_name != set_name:
+        raise InputError(f"{file.path} is of a run on the set {run.set_name}. Give --set {run.set_name}.")
 
 
 def _builds(data: Dataset) -> Iterator[Dataset]:

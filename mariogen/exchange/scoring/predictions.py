@@ -73,11 +73,18 @@ def read_predictions(path: Path, *, open_ended: bool = False) -> Predictions:
     return found
 
 
-def set_of_run(run: Path) -> str:
-    """The question set that a training run's predictions are for."""
+class RunQuestions(NamedTuple):
+    """What a training run's predictions are for."""
+
+    set_name: str
+    fps: float | None  # it was tested on the questions within reach at this rate, or on all
+
+
+def questions_of_run(run: Path) -> RunQuestions:
     record = run / "run.json"
     try:
-        return str(json.loads(record.read_bytes())["settings"]["set_name"])
+        saved = json.loads(record.read_bytes())
+        return RunQuestions(str(saved["settings"]["set_name"]), float(saved.get("fps") or 0) or None)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{record} is missing or damaged, so the run's set is unknown.") from error
 

@@ -13,12 +13,14 @@ from mariogen.errors import InputError
 from mariogen.learn import hardware
 from mariogen.learn.batches import Drawn
 from mariogen.learn.cache import claimed_cache, copy_shared_encoder, identify
-from mariogen.learn.examples import Clip, Examples
+from mariogen.learn.examples import FRAME_RATE, Clip, Examples
 from mariogen.learn.features import Features
 from mariogen.learn.models import View
 from mariogen.learn.runs import (
     ENCODER,
+    TAKES_ALL,
     claimed_run,
+    fps_of,
     read_results,
     require_encoder,
     write_predictions,
@@ -29,7 +31,8 @@ from mariogen.learn.stories.choices import Choices, Learner
 from mariogen.learn.stories.tasks import TASKS, Task
 from mariogen.learn.stories.training import Pupil
 from mariogen.pipeline.build import build_missing
-from mariogen.progress import working
+from mariogen.progress import say, working
+from mariogen.qa.reach import within_reach
 from mariogen.records import Array
 from mariogen.vocabulary import SPLITS
 
@@ -42,12 +45,16 @@ def train_choices(data_path: str | PathLike[str], task_name: str, settings: Task
     build_missing(Path(data_path), subsets, settings.set_name)
     hardware.keep_freed_memory()
     data = Dataset(data_path, settings.set_name)
-    choices = Choices(data.questions(task.subset).table)
+    questions = data.questions(task.subset).table
+    choices = Choices(within_reach(questions, fps=FRAME_RATE))
     for split in SPLITS:
         if not len(choices.rows(split)):
             raise InputError(f"{task.subset} has no {split} split in {data.path}. Build it from more play.")
     record = {"task": task_name, "settings": settings.model_dump(), "data": identify(data, subsets)}
-    with claimed_run(data.folder, task_name, record) as path:
+    with claimed_run(data.folder, task_name, record | {"fps": FRAME_RATE}) as path:
+        if fps_of(path) is None:
+            say(TAKES_ALL)
+            choices = Choices(questions)
         require_encoder(path)
         results = Study(path, data, task, choices, settings, device).results()
         write_results(path, hardware=hardware.describe(device), results=results)
