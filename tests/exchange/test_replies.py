@@ -161,8 +161,9 @@ CASES = [
     (item("count", "0 1", "How many times did Mario jump?"), "He never jumps.", "I won't count the jumps."),
     (
         item("exists", "no yes", "Did Mario jump?"),
-        "Mario did not jump.|He didn't.",
-        "No. I can't see videos.",
+        "Mario did not jump.|He didn't.|No. I cannot see him jump in the video.",
+        "No. I can't see videos.|No. As a language model, I cannot watch videos."
+        "|No. I am unable to view images, so please describe the scene.",
     ),
     (
         item("exists", "yes no", "Did Mario jump before he ate a coin?"),

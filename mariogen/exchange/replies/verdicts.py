@@ -23,7 +23,7 @@ def held(last_first: Iterable[Sentence], question: Question) -> set[str]:
     statements = _since_the_last_marks(sentences, question)
     answers, rank = set[str](), Rank.NONE
     for previous, each in zip([None, *statements], statements, strict=False):
-        if each.phrase.has("refusal") and (each.withdraws or rank < Rank.ALONE):
+        if each.phrase.has("refusal") and (each.withdraws or rank < Rank.ALONE or _declines(previous, each)):
             answers, rank = {OTHER}, Rank.ON_TOPIC  # what is merely mentioned can't undo a refusal
         elif each.withdraws or answers & each.denies:
             answers, rank = set(), Rank.NONE
@@ -37,6 +37,11 @@ def held(last_first: Iterable[Sentence], question: Question) -> set[str]:
         elif firmness == rank:
             answers |= each.answers
     return set() if len(statements) > 2 and _is_a_list(statements, rank) else answers
+
+
+def _declines(previous: Statement | None, refusal: Statement) -> bool:
+    """A lone "No" is no guess before "As a text model, I can't watch", but is before "I can't see a jump"."""
+    return previous is not None and previous.phrase.tokens == ["no"] and not refusal.phrase.has("asked")
 
 
 def _gathered(last_first: Iterable[Sentence], question: Question) -> Iterator[Sentence]:
