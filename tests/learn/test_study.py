@@ -75,6 +75,14 @@ def test_score_takes_the_questions_that_a_run_was_tested_on(run, few_questions):
     assert not json.loads(out)["outcomes"]["ALL"].get("missing")
 
 
+def test_score_leaves_out_the_subsets_that_a_run_was_never_asked(path):
+    run = Run.open(train(path, brief()))
+    build(path, ["YESNO"], BuildSettings(size=80))
+    status, out, _ = command(f"score {run.predictions(run.jobs[0])} --json", path)
+    assert status == 0 and "YESNO" not in json.loads(out)["outcomes"]
+    assert not json.loads(out)["outcomes"]["ALL"].get("missing")
+
+
 def test_a_run_that_began_with_every_question_goes_on_with_them(path):
     run = Run.open(train(path, brief()))
     record = json.loads((run.path / "run.json").read_text())

@@ -47,13 +47,16 @@ def questions_asked(
     A `limit` draws the first file's sample again, at that size.
     """
     usual, within = Sampling(), [file.samplings for file in files if file.samplings]
+    runs = {file.path: run for file in files if (run := _run_of(file))}
     if files[0].samplings and "limit" in given:
         usual, within = files[0].samplings[-1], within[1:]
     elif files[0].samplings:
         usual = Sampling(subsets=_subsets_of(files[0]), split="all")
+    elif files[0].path in runs:
+        usual = Sampling(subsets=_subsets_tested(build, files[0]) or None)
     chosen = usual.model_copy(update=given)
     table = chosen.questions(build, lexicon).table
-    rates = {run.fps for run in map(_run_of, files) if run and run.fps}
+    rates = {run.fps for run in runs.values() if run.fps}
     within += [[Sampling(subsets=chosen.subsets, split=chosen.split, fps=fps)] for fps in rates]
     for samplings in within:
         asked = pa.concat_tables(sampling.questions(build).table for sampling in samplings)
@@ -70,6 +73,12 @@ def questions_asked(
 
 def _subsets_of(file: Predictions) -> tuple[str, ...]:
     return tuple(subset for sampling in file.samplings for subset in sampling.subsets or ())
+
+
+def _subsets_tested(build: Dataset, file: Predictions) -> tuple[str, ...]:
+    """A run answers the subsets of its task, and is never asked the others."""
+    table = build.questions(split="test").table
+    return tuple(table["subset"].filter(pc.is_in(table["id"], pa.array(file.by_id))).unique().to_pylist())
 
 
 def _run_of(file: Predictions) -> RunQuestions | None:

@@ -96,6 +96,7 @@ class Study:
         encoder = self.path / ENCODER
         with claimed_cache(self.data) as cache:
             if not encoder.exists():
+                say("The encoder learns from the clips of NT, ET and HT.")
                 examples = Examples.of(self.data)
                 taught = examples.clips_of(examples.rows("train"))
                 copy_shared_encoder(
