@@ -159,11 +159,6 @@ def require_encoder(run: Path) -> None:
         raise InputError(f"{run / ENCODER} is missing. Put it back, or delete the run and train again.")
 
 
-def fps_of(run: Path) -> float | None:
-    """As in `Record`, for a run of any task."""
-    return _read_record(run).get("fps")
-
-
 def predictions_file(run: Path, name: str) -> Path:
     return run / "predictions" / f"{name}.parquet"
 

@@ -10,6 +10,7 @@ import torch
 
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
+from mariogen.exchange.scoring.predictions import questions_of_run
 from mariogen.learn import hardware
 from mariogen.learn.batches import Drawn
 from mariogen.learn.cache import claimed_cache, copy_shared_encoder, identify
@@ -20,7 +21,6 @@ from mariogen.learn.runs import (
     ENCODER,
     TAKES_ALL,
     claimed_run,
-    fps_of,
     read_results,
     require_encoder,
     write_predictions,
@@ -52,7 +52,7 @@ def train_choices(data_path: str | PathLike[str], task_name: str, settings: Task
             raise InputError(f"{task.subset} has no {split} split in {data.path}. Build it from more play.")
     record = {"task": task_name, "settings": settings.model_dump(), "data": identify(data, subsets)}
     with claimed_run(data.folder, task_name, record | {"fps": FRAME_RATE}) as path:
-        if fps_of(path) is None:
+        if questions_of_run(path).fps is None:
             say(TAKES_ALL)
             choices = Choices(questions)
         require_encoder(path)
