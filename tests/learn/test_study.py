@@ -81,6 +81,9 @@ def test_score_leaves_out_the_subsets_that_a_run_was_never_asked(path):
     status, out, _ = command(f"score {run.predictions(run.jobs[0])} --json", path)
     assert status == 0 and "YESNO" not in json.loads(out)["outcomes"]
     assert not json.loads(out)["outcomes"]["ALL"].get("missing")
+    loose = shutil.copy(run.predictions(run.jobs[0]), path / "loose.parquet")
+    _, compared, _ = command(f"score {loose} --against {run.predictions(run.jobs[0])} --json", path)
+    assert json.loads(compared)["outcomes"] == json.loads(out)["outcomes"]
 
 
 def test_a_run_that_began_with_every_question_goes_on_with_them(path):

@@ -46,18 +46,13 @@ def questions_asked(
 
     A `limit` draws the first file's sample again, at that size.
     """
-    usual, within = Sampling(), [file.samplings for file in files if file.samplings]
-    runs = {file.path: run for file in files if (run := _run_of(file))}
-    if files[0].samplings and "limit" in given:
-        usual, within = files[0].samplings[-1], within[1:]
-    elif files[0].samplings:
-        usual = Sampling(subsets=_subsets_of(files[0]), split="all")
-    elif files[0].path in runs:
-        usual = Sampling(subsets=_subsets_tested(build, files[0]) or None)
-    chosen = usual.model_copy(update=given)
-    table = chosen.questions(build, lexicon).table
-    rates = {run.fps for run in runs.values() if run.fps}
-    within += [[Sampling(subsets=chosen.subsets, split=chosen.split, fps=fps)] for fps in rates]
+    put = [file.samplings or _samplings_of_run(build, file) for file in files]
+    usual, within = Sampling(), [samplings for samplings in put if samplings]
+    if put[0] and "limit" in given:
+        usual, within = put[0][-1], within[1:]
+    elif put[0]:
+        usual = Sampling(subsets=_subsets_of(put[0]), split="all")
+    table = usual.model_copy(update=given).questions(build, lexicon).table
     for samplings in within:
         asked = pa.concat_tables(sampling.questions(build).table for sampling in samplings)
         table = table.filter(pc.is_in(table["id"], asked["id"].combine_chunks()))
@@ -71,14 +66,17 @@ def questions_asked(
     return questions
 
 
-def _subsets_of(file: Predictions) -> tuple[str, ...]:
-    return tuple(subset for sampling in file.samplings for subset in sampling.subsets or ())
+def _subsets_of(samplings: Sequence[Sampling]) -> tuple[str, ...]:
+    return tuple(subset for sampling in samplings for subset in sampling.subsets or ())
 
 
-def _subsets_tested(build: Dataset, file: Predictions) -> tuple[str, ...]:
-    """A run answers the subsets of its task, and is never asked the others."""
+def _samplings_of_run(build: Dataset, file: Predictions) -> Sequence[Sampling]:
+    """A run is asked the test questions of its task's subsets that its frames can show."""
+    if not (run := _run_of(file)):
+        return []
     table = build.questions(split="test").table
-    return tuple(table["subset"].filter(pc.is_in(table["id"], pa.array(file.by_id))).unique().to_pylist())
+    subsets = table["subset"].filter(pc.is_in(table["id"], pa.array(file.by_id))).unique()
+    return [Sampling(subsets=tuple(subsets.to_pylist()) or None, fps=run.fps)]
 
 
 def _run_of(file: Predictions) -> RunQuestions | None:
