@@ -11,6 +11,8 @@ import numba
 from numba.core.registry import CPUDispatcher
 
 F = TypeVar("F", bound=Callable[..., Any])
+# All that `game` and `qa` may import from outside themselves, and that compiled code can use.
+BENEATH = ("compiling", "records", "schema", "vocabulary")
 
 
 class _Callee(CPUDispatcher):  # type: ignore[misc]
@@ -43,7 +45,7 @@ def entry_point(function: F) -> F:
     Numba watches only the function's own file, and would miss an edit to a callee or a constant.
     It names cache files after the function, so the name carries a digest of all that it can reach.
     """
-    function.__qualname__ += f"_{_digest_of_sources(Path(function.__code__.co_filename).parent)}"
+    function.__qualname__ += f"_{_digest_of_sources(function.__module__)}"
     try:
         return cast(F, numba.njit(nogil=True, cache=True)(function))
     except RuntimeError:  # neither the package's folder nor the user's home can be written to
@@ -61,7 +63,12 @@ def _say_nothing_is_kept() -> None:
 
 
 @cache
-def _digest_of_sources(package: Path) -> str:
-    shared = [Path(__file__).with_name(name) for name in ("compiling.py", "records.py", "vocabulary.py")]
-    sources = [*sorted(package.glob("*.py")), *shared]
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:12]
+def _digest_of_sources(module: str) -> str:
+    """Of the module's package under `mariogen`, with all its folders, and of what lies beneath it."""
+    paths = (path for name in (module.split(".")[1], *BENEATH) for path in _sources_of(name))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+
+
+def _sources_of(name: str) -> list[Path]:
+    root = Path(__file__).parent
+    return sorted([*root.glob(f"{name}.py"), *root.glob(f"{name}/**/*.py")])
