@@ -12,8 +12,8 @@ from measuring import command, consume, folder, python, row, seconds_of
 
 import mariogen
 from mariogen import game
-from mariogen.game.rules import act, close_frame, open_frame
-from mariogen.game.world import new_world
+from mariogen.game.rules.step import act, close_frame, open_frame
+from mariogen.game.rules.world import new_world
 from mariogen.pipeline.recipe import read_levels
 from mariogen.playing import Keys, record
 from mariogen.vocabulary import FPS

@@ -10,9 +10,9 @@ import numpy as np
 from measuring import command, consume, folder, python, rate, row, seconds_of
 
 import mariogen
-from mariogen.exchange.served.journal import read_entries
-from mariogen.exchange.videos import mp4, png
+from mariogen.evaluation.served.journal import read_entries
 from mariogen.pipeline.workers import threads
+from mariogen.render.videos import mp4, png
 
 MAIN = "NT,ET,HT"
 

@@ -35,7 +35,7 @@ def score(
     The bundled lexicons are known. With your own, give each token's name in `names`.
     Where the prompt showed no options, say `open_ended`, and a letter earns nothing.
     """
-    from mariogen.exchange.scoring import reward
+    from mariogen.evaluation.scoring import reward
 
     return reward.score(reply, item, names, open_ended)
 

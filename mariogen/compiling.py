@@ -12,7 +12,7 @@ from numba.core.registry import CPUDispatcher
 
 F = TypeVar("F", bound=Callable[..., Any])
 # All that `game` and `qa` may import from outside themselves, and that compiled code can use.
-BENEATH = ("compiling", "records", "schema", "vocabulary")
+BENEATH = ("compiling", "records", "schema", "structs", "vocabulary")
 
 
 class _Callee(CPUDispatcher):  # type: ignore[misc]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mariogen.arrays import Ints
 from mariogen.vocabulary import Outcome, Stage
 
 Array = NDArray[Any]
@@ -160,17 +161,25 @@ EVENT = np.dtype(
 # For how many frames, from an event's own on, its place and its target can be read from the picture.
 DWELL = np.dtype([("place", "u1"), ("target", "u1")])
 
+# Arrays of the records above.
+FrameRecords = NDArray[np.void]
+Sprites = NDArray[np.void]
+TileChanges = NDArray[np.void]
+Events = NDArray[np.void]
+Dwells = NDArray[np.void]
+Tiles = NDArray[np.uint8]  # of Tile, [ROWS, columns]
+
 
 class Scenes(NamedTuple):
     """All that is needed to draw an episode."""
 
     stage: Stage
-    tiles: Array  # uint8 [ROWS, columns], before any change
-    frames: Array  # FRAME
-    sprites: Array  # SPRITE, frame after frame, back to front
-    changes: Array  # CHANGE, in order of frame
+    tiles: Tiles  # before any change
+    frames: FrameRecords
+    sprites: Sprites  # frame after frame, back to front
+    changes: TileChanges  # in order of frame
 
-    def sprites_of(self, shown: Array) -> tuple[Array, Array]:
+    def sprites_of(self, shown: Ints) -> tuple[Sprites, Ints]:
         """The sprites of some frames, and for each the index of its frame in `shown`."""
         counts = self.frames["sprites"].astype(int)
         index = np.repeat(np.arange(len(shown)), counts[shown])
@@ -179,6 +188,6 @@ class Scenes(NamedTuple):
 
 
 class Recording(NamedTuple):
-    events: Array  # EVENT, in order of frame
+    events: Events  # in order of frame
     scenes: Scenes
     outcome: Outcome

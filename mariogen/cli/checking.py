@@ -23,7 +23,7 @@ def audit(
 ) -> None:
     """Measure how well the questions can be answered without watching."""
     from mariogen.cli.printing import print_audit
-    from mariogen.exchange.sunburst import sunbursts
+    from mariogen.figures.sunburst import sunbursts
     from mariogen.pipeline.audit import audit
     from mariogen.store.files import locked, write_bytes, write_text
     from mariogen.store.manifest import set_folder

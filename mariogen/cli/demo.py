@@ -22,7 +22,7 @@ def demo(
 ) -> None:
     """Simulate, build questions and train, and end with a page of playable examples."""
     from mariogen.cli.printing import print_table
-    from mariogen.exchange.showcase import write_showcase
+    from mariogen.figures.showcase import write_showcase
     from mariogen.learn.runs import Run
     from mariogen.learn.settings import TrainSettings
     from mariogen.learn.tables import accuracy_table

@@ -45,7 +45,7 @@ def export(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Write questions and videos as another tool reads them."""
-    from mariogen.exchange.exports import ExportSettings, export
+    from mariogen.export import ExportSettings, export
 
     settings = ExportSettings(
         format=format,
@@ -76,7 +76,7 @@ def clip(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Write one clip as a video or a contact sheet."""
-    from mariogen.exchange.exports.single import find_question, write_clip
+    from mariogen.export.single import find_question, write_clip
 
     dataset = mariogen.load(data, set_name)
     item = find_question(dataset, id.strip().lower())

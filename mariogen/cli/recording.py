@@ -23,9 +23,9 @@ def level(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Check a level file, and draw all of it."""
-    from mariogen.exchange.videos import png
     from mariogen.game import read_level
     from mariogen.playing.maps import draw_level
+    from mariogen.render.videos import png
     from mariogen.store.files import write_out
 
     found, out = read_level(file), out or Path(f"{file.stem}.png")
@@ -67,7 +67,7 @@ def import_log(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Add the original MarioQA's play to the data folder."""
-    from mariogen.exchange.importing import import_logs
+    from mariogen.pipeline.importing import import_logs
 
     added, known, filmed = import_logs(data, files, frames)
     print(f"Episodes added to {data}: {added:,}. Already there: {known:,}. Given frames: {filmed:,}.")

@@ -21,7 +21,7 @@ from mariogen.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from mariogen.exchange.scoring.report import Report
+    from mariogen.evaluation.scoring.report import Report
 
 Split = Annotated[str | None, Option(metavar="NAME", help="train, validation, test or all. [default: test]")]
 AsJson = Annotated[bool, Option("--json", help="Print the report as JSON.")]
@@ -47,9 +47,9 @@ def score(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Score a file of predictions, beside the blind baseline."""
-    from mariogen.exchange.scoring.asked import build_answered, questions_asked
-    from mariogen.exchange.scoring.predictions import read_predictions
-    from mariogen.exchange.scoring.report import report
+    from mariogen.evaluation.scoring.asked import build_answered, questions_asked
+    from mariogen.evaluation.scoring.predictions import read_predictions
+    from mariogen.evaluation.scoring.report import report
 
     dataset = mariogen.load(data, set_name)
     files = [read_predictions(path, open_ended=open_ended) for path in (predictions, *(against or ()))]
@@ -106,13 +106,13 @@ def evaluate(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Test a model behind an OpenAI-compatible server."""
-    from mariogen.exchange.sampling import Sampling
-    from mariogen.exchange.scoring.predictions import read_predictions
-    from mariogen.exchange.scoring.report import report
-    from mariogen.exchange.served.asking import Limits
-    from mariogen.exchange.served.evaluation import Evaluation
-    from mariogen.exchange.served.server import Server
-    from mariogen.exchange.served.setup import Setup
+    from mariogen.evaluation.sampling import Sampling
+    from mariogen.evaluation.scoring.predictions import read_predictions
+    from mariogen.evaluation.scoring.report import report
+    from mariogen.evaluation.served.asking import Limits
+    from mariogen.evaluation.served.evaluation import Evaluation
+    from mariogen.evaluation.served.server import Server
+    from mariogen.evaluation.served.setup import Setup
     from mariogen.progress import say
 
     seen = _given(frames=frames, fps=fps)
@@ -140,7 +140,7 @@ def _given(**options: Any) -> dict[str, Any]:
 
 def _print(report: "Report", as_json: bool) -> None:
     from mariogen.cli.printing import print_table
-    from mariogen.exchange.scoring.tables import measure_table, notes, outcome_table
+    from mariogen.evaluation.scoring.tables import measure_table, notes, outcome_table
 
     if as_json:
         print(json.dumps(report.to_json(), indent=1))

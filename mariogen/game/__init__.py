@@ -3,12 +3,12 @@
 from mariogen.game.dwell import dwell_times
 from mariogen.game.episodes import play, replay, time_allowed
 from mariogen.game.forks import SWAPPABLE, Enemy, Forker, Snapshot
-from mariogen.game.generator import DEFAULT_DIFFICULTY, generate_level
-from mariogen.game.level import Level
-from mariogen.game.reader import parse_level, read_level, read_level_text
-from mariogen.game.rules import RULES
+from mariogen.game.levels.generator import DEFAULT_DIFFICULTY, generate_level
+from mariogen.game.levels.level import Level
+from mariogen.game.levels.reader import parse_level, read_level, read_level_text
+from mariogen.game.players.styles import PLAYERS
+from mariogen.game.rules.step import RULES
 from mariogen.game.session import Session
-from mariogen.game.styles import PLAYERS
 
 __all__ = [
     "DEFAULT_DIFFICULTY",

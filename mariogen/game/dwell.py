@@ -10,7 +10,7 @@ import numpy as np
 
 from mariogen.compiling import compiled, entry_point
 from mariogen.game.recorder import MAX_TRACE
-from mariogen.game.terrain import PLACES, home_of
+from mariogen.game.rules.terrain import PLACES, home_of
 from mariogen.records import BEHIND_TILES, CROP, DWELL, HERO, ROWS, TILE, Array, Look, Pose, Scenes
 from mariogen.vocabulary import Action, Place, Target
 

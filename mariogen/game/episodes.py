@@ -5,14 +5,14 @@ from numpy.typing import ArrayLike
 
 from mariogen.compiling import entry_point
 from mariogen.errors import InputError
-from mariogen.game.hero import DEATH_FRAMES
-from mariogen.game.level import Level
-from mariogen.game.player import NOBODY, choose_keys, gives_up, new_player
+from mariogen.game.levels.level import Level
+from mariogen.game.players.player import NOBODY, choose_keys, gives_up, new_player
+from mariogen.game.players.styles import PLAYERS, style_of
 from mariogen.game.rates import USUAL, Rates
 from mariogen.game.recorder import Tape, blank_tape, cut, record
-from mariogen.game.rules import act, close_frame, is_over, open_frame, outcome
-from mariogen.game.styles import PLAYERS, style_of
-from mariogen.game.world import new_world
+from mariogen.game.rules.hero import DEATH_FRAMES
+from mariogen.game.rules.step import act, close_frame, is_over, open_frame, outcome
+from mariogen.game.rules.world import new_world
 from mariogen.records import Array, Recording
 from mariogen.vocabulary import FPS, Form, Outcome, Stage
 

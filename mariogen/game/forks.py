@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mariogen.game.episodes import advance
-from mariogen.game.layout import duplicate
-from mariogen.game.level import Level
-from mariogen.game.player import NOBODY
-from mariogen.game.species import PIXEL, ROAMERS
-from mariogen.game.world import Role, new_world
+from mariogen.game.levels.level import Level
+from mariogen.game.players.player import NOBODY
+from mariogen.game.rules.species import PIXEL, ROAMERS
+from mariogen.game.rules.world import Role, new_world
 from mariogen.records import WIDTH, Array, Recording
+from mariogen.structs import duplicate
 from mariogen.vocabulary import Stage, Target
 
 SWAPPABLE = tuple(Target(look) for look in ROAMERS)  # a plant or a bullet can only be removed

@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mariogen.compiling import compiled
-from mariogen.game.layout import duplicate, layout, overwrite
-from mariogen.game.sight import in_view, near_screen, screen_x, screen_y
-from mariogen.game.species import HEIGHTS
-from mariogen.game.world import MAX_BODIES, MAX_CHANGES, MAX_EVENTS, NO_EVENT, Body, Role, World
+from mariogen.game.rules.sight import in_view, near_screen, screen_x, screen_y
+from mariogen.game.rules.species import HEIGHTS
+from mariogen.game.rules.world import MAX_BODIES, MAX_CHANGES, MAX_EVENTS, NO_EVENT, Body, Role, World
 from mariogen.records import (
     BEHIND_TILES,
     CHANGE,
@@ -26,6 +25,7 @@ from mariogen.records import (
     Recording,
     Scenes,
 )
+from mariogen.structs import duplicate, layout, overwrite
 from mariogen.vocabulary import Form, Outcome, Stage
 
 MAX_TRACE = 48

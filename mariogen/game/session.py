@@ -3,11 +3,11 @@
 import numpy as np
 
 from mariogen.game.episodes import run_frames
-from mariogen.game.hero import DEATH_FRAMES
-from mariogen.game.level import Level
-from mariogen.game.player import NOBODY
+from mariogen.game.levels.level import Level
+from mariogen.game.players.player import NOBODY
 from mariogen.game.recorder import blank_tape, cut, scenes_on
-from mariogen.game.world import new_world
+from mariogen.game.rules.hero import DEATH_FRAMES
+from mariogen.game.rules.world import new_world
 from mariogen.records import Recording, Scenes
 from mariogen.vocabulary import Outcome
 

@@ -5,7 +5,7 @@ from statistics import fmean
 import numpy as np
 
 from mariogen.dataset import Dataset
-from mariogen.exchange.showcase import Summary
+from mariogen.figures.showcase import Summary
 from mariogen.learn.gallery import hard_questions, predictions_of
 from mariogen.learn.models import TABLE
 from mariogen.learn.runs import Job, Run

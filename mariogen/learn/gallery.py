@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from mariogen.dataset import Dataset
-from mariogen.exchange.prompts import Prompts
-from mariogen.exchange.sampling import settings_of
+from mariogen.evaluation.prompts import Prompts
+from mariogen.evaluation.sampling import settings_of
 from mariogen.learn.answering import Answerer, Gaze
 from mariogen.learn.runs import Job, Run
 from mariogen.qa.question import Question, Questions

@@ -6,7 +6,7 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 
 from mariogen.dataset import Dataset
-from mariogen.exchange.sampling import settings_of
+from mariogen.evaluation.sampling import settings_of
 from mariogen.learn import plots, tables
 from mariogen.learn.findings import summarise
 from mariogen.learn.gallery import exhibits

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from mariogen.documents import Document
 from mariogen.errors import InputError, read_text
 from mariogen.pipeline.recipe import Paths, PlaySettings, Recipe, read_levels
 from mariogen.qa.definitions import Strict, SubsetName, SubsetSettings, listed
@@ -15,6 +14,7 @@ from mariogen.qa.program import Subset
 from mariogen.qa.settings import BuildSettings, QuestionOptions, check_subset
 from mariogen.qa.templates import bundled_files, read_overrides
 from mariogen.store.files import write_text
+from mariogen.toml_files import Document
 
 SETTINGS_FILE = "settings.toml"
 MAX_SETTINGS_BYTES = 100_000

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
-from mariogen.documents import Document
 from mariogen.errors import InputError
 from mariogen.qa.program import ANSWER_WORDS, Ask
+from mariogen.toml_files import Document
 
 CLASSES = ("enemy", "item", "power_up", "block")
 NAMED_ASKS = (Ask.TARGET, Ask.MEANS, Ask.PLACE, Ask.FORM, Ask.STAGE, Ask.THIRD)  # whose answers are names

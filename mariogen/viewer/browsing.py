@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import NonNegativeInt
 
-from mariogen.exchange.sampling import settings_of
-from mariogen.exchange.videos import mp4
+from mariogen.evaluation.sampling import settings_of
 from mariogen.qa.statistics import statistics
+from mariogen.render.videos import mp4
 from mariogen.store.manifest import DEFAULT_SET
 from mariogen.viewer.catalogue import Catalogue, Filters
 from mariogen.viewer.clips import Clips, Count
@@ -111,7 +111,7 @@ class Browsing:
 
     def _draw_sunburst(self, subset: str) -> bytes:
         with PLOTTING:
-            from mariogen.exchange.sunburst import sunbursts  # Matplotlib would slow the start
+            from mariogen.figures.sunburst import sunbursts  # Matplotlib would slow the start
 
             return sunbursts({subset: self.data.questions(subset).table})
 

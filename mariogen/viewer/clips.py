@@ -14,7 +14,7 @@ from pydantic import Field
 from mariogen.annotations import BOX
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
-from mariogen.exchange.sampling import settings_of
+from mariogen.evaluation.sampling import settings_of
 from mariogen.pipeline.logs import read_log
 from mariogen.qa.log import Log
 from mariogen.qa.question import Question

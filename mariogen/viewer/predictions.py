@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from mariogen.errors import InputError
-from mariogen.exchange.prompts import users_lexicons
-from mariogen.exchange.scoring.marks import mark
-from mariogen.exchange.scoring.predictions import Prediction, questions_of_run, read_predictions
+from mariogen.evaluation.prompts import users_lexicons
+from mariogen.evaluation.scoring.marks import mark
+from mariogen.evaluation.scoring.predictions import Prediction, questions_of_run, read_predictions
 from mariogen.qa.question import Question, Questions
 from mariogen.store.manifest import set_folder
 from mariogen.viewer.clips import Clips

@@ -8,9 +8,9 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from mariogen.errors import InputError
-from mariogen.exchange.legend import labelled_pictures
-from mariogen.exchange.sampling import select
-from mariogen.exchange.scoring.predictions import Prediction
+from mariogen.evaluation.sampling import select
+from mariogen.evaluation.scoring.predictions import Prediction
+from mariogen.figures.legend import labelled_pictures
 from mariogen.progress import say
 from mariogen.qa.ordering import order_text, parse_order
 from mariogen.qa.question import Question

@@ -14,7 +14,7 @@ from filelock import FileLock
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from mariogen.errors import InputError, describe, read_text
-from mariogen.exchange.scoring.predictions import MAX_FILE_BYTES, Prediction, read_predictions
+from mariogen.evaluation.scoring.predictions import MAX_FILE_BYTES, Prediction, read_predictions
 from mariogen.store.files import write_text
 from mariogen.viewer.guards import TOKEN_BYTES, new_token
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mariogen.annotations import HERO_NAME
-from mariogen.exchange.prompts import Prompts
+from mariogen.evaluation.prompts import Prompts
 from mariogen.qa.program import Ask, Pattern, tokens_of
 from mariogen.qa.wording import sentence
 

@@ -9,13 +9,13 @@ from typer.testing import CliRunner
 import mariogen
 from mariogen.cli import app, learning
 from mariogen.errors import InputError
-from mariogen.exchange.sampling import select
-from mariogen.exchange.videos import gif, mp4
+from mariogen.evaluation.sampling import select
 from mariogen.learn.answering import Answerer
 from mariogen.learn.runs import Job
 from mariogen.learn.settings import TrainSettings
 from mariogen.learn.study import train
 from mariogen.learn.video import read_video
+from mariogen.render.videos import gif, mp4
 
 SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 

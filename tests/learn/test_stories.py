@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import mariogen
 from mariogen.cli import app
-from mariogen.exchange.sampling import select
+from mariogen.evaluation.sampling import select
 from mariogen.learn import features, fitting
 from mariogen.learn.encoder import CHANNELS, SALIENT, STEP
 from mariogen.learn.settings import TaskSettings

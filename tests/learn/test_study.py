@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 
 import mariogen
 from mariogen.errors import InputError
-from mariogen.exchange.sampling import select
+from mariogen.evaluation.sampling import select
 from mariogen.learn import cache, features, hardware, jobs
 from mariogen.learn.answering import Answerer
 from mariogen.learn.runs import Job, Run

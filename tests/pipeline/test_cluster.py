@@ -11,7 +11,7 @@ from folders import contents
 
 import mariogen
 from mariogen.errors import InputError
-from mariogen.exchange.exports import ExportSettings, export
+from mariogen.export import ExportSettings, export
 from mariogen.pipeline.build import build
 from mariogen.pipeline.recipe import PlaySettings, Recipe
 from mariogen.pipeline.simulate import simulate

@@ -8,7 +8,7 @@ from folders import MAIN, Play, copy_of, rows
 import mariogen
 from mariogen.cli import generating
 from mariogen.errors import InputError
-from mariogen.exchange.sampling import select
+from mariogen.evaluation.sampling import select
 from mariogen.pipeline import stream
 from mariogen.pipeline.build import build, build_missing
 from mariogen.pipeline.config import Config, write_starter

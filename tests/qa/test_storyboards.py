@@ -12,9 +12,9 @@ from folders import play, variant
 
 import mariogen
 from mariogen.errors import InputError
-from mariogen.exchange.importing import import_logs
 from mariogen.pipeline.audit import audit
 from mariogen.pipeline.build import build
+from mariogen.pipeline.importing import import_logs
 from mariogen.pipeline.logs import read_log
 from mariogen.pipeline.scenery import backdrop_period, scenery_reader
 from mariogen.pipeline.verify import find_faults

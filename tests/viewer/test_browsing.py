@@ -12,7 +12,7 @@ from PIL import Image
 from viewer.driving import get, scored, send, write_run
 
 import mariogen
-from mariogen.exchange.sunburst import labels_of
+from mariogen.figures.sunburst import labels_of
 from mariogen.pipeline.build import build
 from mariogen.pipeline.logs import read_log
 from mariogen.qa.settings import BuildSettings, HoldOuts

@@ -8,8 +8,8 @@ from folders import rewrite
 from playwright.sync_api import expect
 from viewer.driving import HOSTILE, press, running, saved, scored, scrolls_sideways
 
-from mariogen.exchange.prompts import prompts_of
-from mariogen.exchange.sampling import select
+from mariogen.evaluation.prompts import prompts_of
+from mariogen.evaluation.sampling import select
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
 from mariogen.viewer.quiz import Offer

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from viewer.driving import scrolls_sideways
 
 import mariogen
-from mariogen.exchange.sampling import select
-from mariogen.exchange.showcase import write_showcase
+from mariogen.evaluation.sampling import select
+from mariogen.figures.showcase import write_showcase
 from mariogen.learn import features
 from mariogen.learn.encoder import CHANNELS, SALIENT, STEP
 from mariogen.learn.findings import summarise

@@ -7,7 +7,7 @@ import pytest
 from viewer.driving import answer, begin, get, right_choice, saved, scored, send
 
 from mariogen.errors import InputError
-from mariogen.exchange.sampling import select
+from mariogen.evaluation.sampling import select
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
 from mariogen.viewer.routes import BROWSING

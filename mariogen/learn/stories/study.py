@@ -10,7 +10,7 @@ import torch
 
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
-from mariogen.exchange.scoring.predictions import questions_of_run
+from mariogen.evaluation.scoring.predictions import questions_of_run
 from mariogen.learn import hardware
 from mariogen.learn.batches import Drawn
 from mariogen.learn.cache import claimed_cache, copy_shared_encoder, identify

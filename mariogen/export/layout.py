@@ -1,0 +1,185 @@
+"""What every format shares: the settings, the questions that it holds, and ways to write files."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from mariogen.dataset import Dataset
+from mariogen.errors import InputError
+from mariogen.evaluation.prompts import Prompts, prompts_of
+from mariogen.evaluation.sampling import select
+from mariogen.export.footage import Footage
+from mariogen.qa.question import SCHEMA, Question, Questions
+from mariogen.store.files import replacing
+from mariogen.vocabulary import SPLITS
+
+PROMPT_SWITCHES = ("--open-ended", "--no-rules")
+PROMPTED_SCHEMA = pa.schema([*SCHEMA, ("prompt", pa.string()), ("open_ended", pa.bool_())])
+PAPERS_SPLITS = {"train": "train", "validation": "val", "test": "test"}
+PAPERS_OPTIONS = 5  # NExT-QA and DramaQA have exactly this many options
+
+
+class ExportSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    format: str
+    subsets: tuple[str, ...] | None = None
+    split: str | None = None
+    limit: int | None = Field(None, ge=1)
+    fps: float | None = Field(None, gt=0)
+    frames: int | None = Field(None, ge=1)
+    lexicon: str | None = None
+    open_ended: bool = False
+    no_rules: bool = False
+    explanations: bool = False
+
+    @field_validator("format", "split", "lexicon")
+    @classmethod
+    def _ignore_case(cls, name: str | None) -> str | None:
+        return name and name.lower()
+
+    @property
+    def sets_reach(self) -> bool:
+        """Whether the user has said how closely the model samples a video."""
+        return self.fps is not None or self.frames is not None
+
+    def switches(self) -> list[str]:
+        return [f"--{name.replace('_', '-')}" for name, value in self if value is True]
+
+    def arguments(self) -> list[str]:
+        """These settings as the command line takes them."""
+        return ["--format", self.format, *self.choice(), *self.switches()]
+
+    def choice(self) -> list[str]:
+        """The arguments that choose and word the questions."""
+        values = {
+            "--subset": self.subsets and ",".join(self.subsets),
+            "--split": self.split,
+            "--limit": self.limit,
+            "--fps": self.fps,
+            "--frames": self.frames,
+            "--lexicon": self.lexicon,
+        }
+        return [str(word) for pair in values.items() if pair[1] for word in pair]
+
+
+class Layout(ABC):
+    """One format. By default it holds every question, with an MP4 of each clip in videos/."""
+
+    takes: ClassVar[str] = "every question"
+    switches: ClassVar[tuple[str, ...]] = ()
+    needs_frames: ClassVar[bool] = True
+
+    def __init__(self, data: Dataset, chosen: Questions, settings: ExportSettings, out: Path) -> None:
+        _check_names(chosen.table)
+        self.data, self.chosen, self.settings, self.out = data, chosen, settings, out
+        self.items = self.held = Questions(chosen.table.filter([self.holds(item) for item in chosen]))
+
+    @classmethod
+    def with_defaults(cls, settings: ExportSettings) -> ExportSettings:
+        return settings
+
+    @classmethod
+    def choose(cls, data: Dataset, settings: ExportSettings) -> Questions:
+        return select(
+            data,
+            settings.subsets,
+            settings.split,
+            limit=settings.limit,
+            fps=settings.fps,
+            lexicon=settings.lexicon,
+            frames=settings.frames,
+        )
+
+    def fitted(self) -> "Layout":
+        """This layout, or a variant that suits its questions better."""
+        return self
+
+    def holds(self, item: Question) -> bool:
+        return True
+
+    def video(self, item: Question) -> str:
+        return f"videos/{video_file(item)}"
+
+    def footage(self) -> Iterable[Footage]:
+        """The files to encode before `write` runs. They may repeat."""
+        return (Footage.of(item, self.video(item)) for item in self.items)
+
+    @abstractmethod
+    def write(self) -> None:
+        """Write all else. What a reader opens first comes last, so that no half export looks whole."""
+
+    def notes(self) -> Iterable[str]:
+        """What the user should know of the result."""
+        return ()
+
+    @cached_property
+    def splits(self) -> dict[str, Questions]:
+        """Only those that have questions."""
+        return {split: items for split in SPLITS if (items := self.where("split", split))}
+
+    def where(self, column: str, value: str) -> Questions:
+        return Questions(self.items.table.filter(pc.equal(self.items.table[column], value)))
+
+    @cached_property
+    def prompts(self) -> dict[str, Prompts]:
+        return prompts_of(self.data, self.settings.lexicon)
+
+    def prompt(self, item: Question) -> str:
+        prompts = self.prompts[item.subset]
+        question = prompts.question(item, options=not self.settings.open_ended)
+        return question if self.settings.no_rules else f"{prompts.rules}\n\n{question}"
+
+    def prompted(self, item: Question) -> dict[str, Any]:
+        """The columns that `PROMPTED_SCHEMA` adds. With `open_ended`, `mariogen.score` takes no letter."""
+        return {"prompt": self.prompt(item), "open_ended": self.settings.open_ended}
+
+    def save(self, name: str, pieces: Iterable[str | bytes]) -> None:
+        """A file that is there is whole, and the user may have edited it, so it stays as it is."""
+        if not (self.out / name).exists():
+            with replacing(self.out / name) as draft, draft.open("wb") as file:
+                file.writelines(piece.encode() if isinstance(piece, str) else piece for piece in pieces)
+
+
+def video_name(item: Question) -> str:
+    return in_skin(item.clip, item)
+
+
+def video_file(item: Question) -> str:
+    """In one of 256 folders, since the Hugging Face Hub allows 10,000 files in each."""
+    return f"{item.clip[1:3]}/{video_name(item)}.mp4"
+
+
+def in_skin(name: str, item: Question) -> str:
+    return name if item.skin == "default" else f"{name}-{item.skin}"
+
+
+def json_list(rows: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    """Row by row, so that a large export needs little memory."""
+    return _enclosed("[", map(json.dumps, rows), "]")
+
+
+def json_object(entries: Iterable[tuple[str, Any]]) -> Iterator[str]:
+    return _enclosed("{", (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in entries), "}")
+
+
+def _enclosed(opening: str, parts: Iterable[str], closing: str) -> Iterator[str]:
+    yield opening
+    for index, part in enumerate(parts):
+        yield f"{',' if index else ''}\n{part}"
+    yield f"\n{closing}\n"
+
+
+def _check_names(table: pa.Table) -> None:
+    """These become parts of paths, and a downloaded data folder mustn't lead outside the export."""
+    for column in ("id", "clip", "split", "skin"):
+        plain = pc.match_substring_regex(table[column], r"^[a-z][a-z0-9-]{2,99}$").fill_null(False)
+        if odd := table[column].filter(pc.invert(plain))[:1].to_pylist():
+            raise InputError(f"A question's {column} is {odd[0]!r}, which is damaged. Run `mariogen verify`.")

@@ -1,0 +1,1 @@
+"""Levels: generated from a seed, or read from text."""

@@ -1,0 +1,1 @@
+"""The rules of the game: the state of the world, and what one frame does to it."""
