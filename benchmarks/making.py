@@ -14,7 +14,7 @@ import mariogen
 from mariogen import game
 from mariogen.game.rules.step import act, close_frame, open_frame
 from mariogen.game.rules.world import new_world
-from mariogen.pipeline.recipe import read_levels
+from mariogen.pipeline.simulation import read_levels
 from mariogen.playing import Keys, record
 from mariogen.vocabulary import FPS
 

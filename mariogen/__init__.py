@@ -64,7 +64,7 @@ def stream(
 
     file = Config(None if config is None else Path(config))
     subsets = tuple(name.strip().upper() for name in (file.subsets if subset is None else subset.split(",")))
-    recipe = file.recipe(seed=seed, **play or {})
+    simulation = file.simulation(seed=seed, **play or {})
     return Stream(
-        recipe, file.build_settings(seed=seed, **settings), subsets, split, frames, half, worker, workers
+        simulation, file.build_settings(seed=seed, **settings), subsets, split, frames, half, worker, workers
     )

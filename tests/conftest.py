@@ -2,8 +2,8 @@ import hypothesis
 import pytest
 
 from mariogen.pipeline.build import build
-from mariogen.pipeline.recipe import PlaySettings, Recipe
 from mariogen.pipeline.simulate import simulate
+from mariogen.pipeline.simulation import Simulation, SimulationSettings
 from mariogen.qa.settings import BuildSettings
 
 # The same examples on every run, and none fails for being slow.
@@ -17,6 +17,6 @@ hypothesis.settings.load_profile("seeded")
 def folder(tmp_path_factory):
     """A small data folder with NT, ET, HT and PAIRS. Copy it before writing to it."""
     path = tmp_path_factory.mktemp("data")
-    simulate(path, 0.3, Recipe(PlaySettings(), {}))
+    simulate(path, 0.3, Simulation(SimulationSettings(), {}))
     build(path, ["NT", "ET", "HT", "PAIRS"], BuildSettings())
     return path

@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 from qa import plain
 
 from mariogen.pipeline.build import build
-from mariogen.pipeline.recipe import PlaySettings, Recipe
 from mariogen.pipeline.simulate import simulate
+from mariogen.pipeline.simulation import Simulation, SimulationSettings
 from mariogen.qa.settings import BuildSettings
 from mariogen.store.folder import Folder
 
@@ -18,7 +18,7 @@ MAIN = ("NT", "ET", "HT")
 
 
 def play(path, hours=0.02, workers=None, overwrite=False, **settings):
-    simulate(path, hours, Recipe(PlaySettings(**settings), {}), workers, overwrite)
+    simulate(path, hours, Simulation(SimulationSettings(**settings), {}), workers, overwrite)
     return path
 
 

@@ -57,8 +57,8 @@ def simulate(
 ) -> None:
     """Record gameplay, or go on with a recording."""
     from mariogen.pipeline.config import Config
-    from mariogen.pipeline.recipe import Recipe
     from mariogen.pipeline.simulate import simulate
+    from mariogen.pipeline.simulation import Simulation
     from mariogen.store.folder import Folder
     from mariogen.store.manifest import MANIFEST
     from mariogen.vocabulary import FPS
@@ -68,10 +68,10 @@ def simulate(
         raise InputError("Say how much to play, as in --hours 1.")
     unsaid = all(option is None for option in (config, seed, levels, players, difficulty))
     if unsaid and not overwrite and (data / MANIFEST).exists():
-        recipe = Recipe.of(Folder(data))
+        simulation = Simulation.of(Folder(data))
     else:
-        recipe = file.recipe(levels, seed=seed, players=names_in(players), difficulty=difficulty)
-    manifest = simulate(data, hours, recipe, workers, overwrite, scheduler).manifest
+        simulation = file.simulation(levels, seed=seed, players=names_in(players), difficulty=difficulty)
+    manifest = simulate(data, hours, simulation, workers, overwrite, scheduler).manifest
     print(
         f"{data} holds {manifest.frames / FPS / 3600:.2f} hours of play: "
         f"{manifest.episodes:,} episodes, {manifest.frames:,} frames."

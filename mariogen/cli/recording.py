@@ -55,7 +55,7 @@ def play(
     from mariogen.pipeline.config import Config
     from mariogen.playing.keyboard import play
 
-    saved = play(data, Config(config).recipe(levels, seed=seed, difficulty=difficulty), name, scale)
+    saved = play(data, Config(config).simulation(levels, seed=seed, difficulty=difficulty), name, scale)
     print(f"Episodes added to {data}: {len(saved):,}.")
 
 
@@ -67,7 +67,7 @@ def import_log(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Add the original MarioQA's play to the data folder."""
-    from mariogen.pipeline.importing import import_logs
+    from mariogen.pipeline.recorded.importing import import_logs
 
     added, known, filmed = import_logs(data, files, frames)
     print(f"Episodes added to {data}: {added:,}. Already there: {known:,}. Given frames: {filmed:,}.")

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, field_validator
 
 from mariogen.errors import InputError, read_text
-from mariogen.pipeline.recipe import Paths, PlaySettings, Recipe, read_levels
+from mariogen.pipeline.simulation import Paths, Simulation, SimulationSettings, read_levels
 from mariogen.qa.definitions import Strict, SubsetName, SubsetSettings, listed
 from mariogen.qa.program import Subset
 from mariogen.qa.settings import BuildSettings, QuestionOptions, check_subset
@@ -22,7 +22,7 @@ MAX_SETTINGS_BYTES = 100_000
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
 
 
-class _Simulate(PlaySettings):
+class _Simulate(SimulationSettings):
     hours: float | None = Field(None, gt=0)
     levels: Names = ()
 
@@ -59,10 +59,10 @@ class Config:
             except ValueError as error:
                 raise InputError(f"{self._document.place_of('subsets', name)}: {error}") from error
 
-    def recipe(self, levels: Paths | None = None, **options: Any) -> Recipe:
+    def simulation(self, levels: Paths | None = None, **options: Any) -> Simulation:
         saved = self._tables.simulate
-        settings = PlaySettings(**saved.model_dump(exclude={"hours", "levels"}) | _given(options))
-        return Recipe(settings, read_levels(levels or map(self._level_path, saved.levels)))
+        settings = SimulationSettings(**saved.model_dump(exclude={"hours", "levels"}) | _given(options))
+        return Simulation(settings, read_levels(levels or map(self._level_path, saved.levels)))
 
     def build_settings(
         self, templates: str | Path | None = None, held_out: Mapping[str, Any] = {}, **options: Any

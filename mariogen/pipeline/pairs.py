@@ -14,8 +14,8 @@ from mariogen import game
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.pipeline.logs import dwells_of, log_of
-from mariogen.pipeline.recipe import Recipe
-from mariogen.pipeline.recorded import played_level
+from mariogen.pipeline.recorded.archive import played_level
+from mariogen.pipeline.simulation import Simulation
 from mariogen.pipeline.twins import LEAD_OUT, Fork, try_forks
 from mariogen.progress import say, working
 from mariogen.qa.balance import Selection, draw_options
@@ -43,7 +43,7 @@ TWINS_PER_SHARD = 1024
 class PairBuilder:
     def __init__(self, data: Dataset, log: Log, settings: BuildSettings) -> None:
         self.data, self.log, self.settings = data, log, settings
-        self.recipe = Recipe.of(data.folder)
+        self.simulation = Simulation.of(data.folder)
         self.forkable = _forkable(log)
         self.parents = log.episodes.to_pylist()
         self.rejected = Counter[str]()
@@ -103,7 +103,9 @@ class PairBuilder:
         events, scenes, _ = self.data.recording(number)
         played = number >= FIRST_RECORDED
         level = (
-            played_level(self.data.folder, self.parents[row]) if played else self.recipe.level(number, seed)
+            played_level(self.data.folder, self.parents[row])
+            if played
+            else self.simulation.level(number, seed)
         )
         return game.Forker(level, seed, scenes.frames["keys"]), events
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mariogen.errors import InputError
-from mariogen.pipeline.recipe import Recipe
-from mariogen.pipeline.recorded import recorded_splits
+from mariogen.pipeline.recorded.archive import recorded_splits
+from mariogen.pipeline.simulation import Simulation
 from mariogen.pipeline.workers import map_ahead, pool
 from mariogen.progress import say, working
 from mariogen.store.folder import Folder, claimed, encode
@@ -33,7 +33,7 @@ class Shard(NamedTuple):
 def simulate(
     path: Path,
     hours: float,
-    recipe: Recipe,
+    simulation: Simulation,
     workers: int | None = None,
     overwrite: bool = False,
     scheduler: str | None = None,
@@ -41,21 +41,21 @@ def simulate(
     """Make the folder hold at least `hours` of simulated play. What it already holds is kept."""
     if not 0 < hours <= MAX_HOURS:
         raise InputError(f"--hours must be more than 0 and at most {MAX_HOURS:,}, not {hours:g}.")
-    recipe.warn_of_shared_scenery()
+    simulation.warn_of_shared_scenery()
     with pool(workers, scheduler) as executor, claimed(path) as folder:
-        _prepare(folder, recipe, overwrite)
+        _prepare(folder, simulation, overwrite)
         wanted, manifest = max(math.ceil(round(hours * 3600 * FPS, 6)), 1), folder.manifest
         with working("Loading the game (the first time, compiling it takes a while)"):
-            first_length = recipe.play(0).frames
+            first_length = simulation.play(0).frames
         for number in _damaged_shards(folder):
             say(f"Shard {number} is missing or damaged. Playing it again.")
-            folder.write(play_shard(recipe, manifest.episodes, 0, number).files)
+            folder.write(play_shard(simulation, manifest.episodes, 0, number).files)
         if manifest.frames < wanted and manifest.sets:
             say("The questions stay valid, but cover only the earlier play until build-qa runs again.")
         ahead = CLUSTER_SHARDS if scheduler else 2 * (workers or os.cpu_count() or 1)
         with working("Playing", wanted - manifest.frames) as advance:
             while manifest.frames < wanted:
-                for shard in _next_shards(executor, recipe, manifest, wanted, first_length, ahead):
+                for shard in _next_shards(executor, simulation, manifest, wanted, first_length, ahead):
                     manifest.episodes += len(shard.lengths)
                     manifest.frames += sum(shard.lengths)
                     folder.write(shard.files)
@@ -63,7 +63,7 @@ def simulate(
     return folder
 
 
-def play_shard(recipe: Recipe, known: int, wanted: int, shard: int) -> Shard:
+def play_shard(simulation: Simulation, known: int, wanted: int, shard: int) -> Shard:
     """A shard's episodes, up to the one at which those from number `known` on have `wanted` frames.
 
     A shard is always played from its start, so that the files don't depend on where runs stopped.
@@ -72,7 +72,7 @@ def play_shard(recipe: Recipe, known: int, wanted: int, shard: int) -> Shard:
     for number in range(shard * EPISODES_PER_SHARD, (shard + 1) * EPISODES_PER_SHARD):
         if number >= known and sum(lengths) >= wanted:
             break
-        episodes.append(recipe.play(number))
+        episodes.append(simulation.play(number))
         if number >= known:
             lengths.append(episodes[-1].frames)
     return Shard(
@@ -81,7 +81,7 @@ def play_shard(recipe: Recipe, known: int, wanted: int, shard: int) -> Shard:
 
 
 def _next_shards(
-    executor: Executor, recipe: Recipe, manifest: Manifest, wanted: int, first_length: int, ahead: int
+    executor: Executor, simulation: Simulation, manifest: Manifest, wanted: int, first_length: int, ahead: int
 ) -> Iterator[Shard]:
     """About as many shards as are still needed. The caller adds each to the manifest before the next."""
 
@@ -92,19 +92,19 @@ def _next_shards(
 
     first, missing = manifest.episodes // EPISODES_PER_SHARD, wanted - manifest.frames
     numbers = chain([first], takewhile(is_needed_whole, count(first + 1)))
-    shards = map_ahead(executor, partial(play_shard, recipe, manifest.episodes, missing), numbers, ahead)
+    shards = map_ahead(executor, partial(play_shard, simulation, manifest.episodes, missing), numbers, ahead)
     for number, shard in enumerate(shards, first):
         missing = wanted - manifest.frames
         too_long = sum(shard.lengths[:-1]) >= missing
-        yield play_shard(recipe, manifest.episodes, missing, number) if too_long else shard
+        yield play_shard(simulation, manifest.episodes, missing, number) if too_long else shard
         if manifest.frames >= wanted:
             return
 
 
-def _prepare(folder: Folder, recipe: Recipe, overwrite: bool) -> None:
-    summary, manifest = recipe.summary(), folder.manifest
+def _prepare(folder: Folder, simulation: Simulation, overwrite: bool) -> None:
+    summary, manifest = simulation.summary(), folder.manifest
     changed = [name for name in summary if summary[name] != manifest.settings.get(name)]
-    _check_level_splits(folder, recipe)
+    _check_level_splits(folder, simulation)
     if overwrite:
         folder.clear()
         if manifest.recorded_episodes:
@@ -115,12 +115,12 @@ def _prepare(folder: Folder, recipe: Recipe, overwrite: bool) -> None:
             "Pass --overwrite to replace it, or choose another folder with --data."
         )
     manifest.settings = summary
-    folder.write({name: table for name, table in recipe.tables().items() if not folder.is_intact(name)})
+    folder.write({name: table for name, table in simulation.tables().items() if not folder.is_intact(name)})
 
 
-def _check_level_splits(folder: Folder, recipe: Recipe) -> None:
+def _check_level_splits(folder: Folder, simulation: Simulation) -> None:
     """Simulated play depends on its settings alone, so it can't make way for what was played by hand."""
-    splits, names = recipe.level_splits, {text: name for name, text in recipe.level_texts.items()}
+    splits, names = simulation.level_splits, {text: name for name, text in simulation.level_texts.items()}
     for text, split in recorded_splits(folder) if splits else ():
         if splits.get(text, split) != split:
             raise InputError(

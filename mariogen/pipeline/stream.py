@@ -10,7 +10,7 @@ import pyarrow as pa
 from mariogen import render
 from mariogen.errors import InputError
 from mariogen.pipeline.logs import dwells_of, log_of
-from mariogen.pipeline.recipe import Recipe
+from mariogen.pipeline.simulation import Simulation
 from mariogen.pipeline.workers import threads
 from mariogen.progress import say
 from mariogen.qa.plans import PLANS
@@ -33,7 +33,7 @@ class Sample(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _FreshPlay(Recipe):
+class _FreshPlay(Simulation):
     side: str = "train"
 
     def draw(self, *key: int) -> tuple[int, int]:
@@ -49,7 +49,7 @@ class _FreshPlay(Recipe):
 class Stream:
     """Iterating gives samples for ever, and always the same ones."""
 
-    play: Recipe
+    play: Simulation
     settings: BuildSettings
     subsets: tuple[str, ...]
     split: str = "train"
@@ -82,10 +82,10 @@ class Stream:
         """Each batch's shuffled questions, and its scenes by episode. Workers take batches in turn."""
         splits, levels = self.play.level_splits, self.play.level_texts.items()
         ours = {name: text for name, text in levels if splits.get(text, self.split) == self.split}
-        recipe = _FreshPlay(self.play.settings, ours, side=self.split)
+        simulation = _FreshPlay(self.play.settings, ours, side=self.split)
         for batch in count(self.worker, self.workers):
             numbers = range(batch * EPISODES_PER_BATCH, (batch + 1) * EPISODES_PER_BATCH)
-            episodes = [recipe.play(number) for number in numbers]
+            episodes = [simulation.play(number) for number in numbers]
             table = pa.concat_tables(self._questions(episodes, batch)).sort_by("id")
             if not len(table) and batch == self.worker:  # a later batch is empty only by bad luck
                 advice = " Allow more frames." if self.frames else ""

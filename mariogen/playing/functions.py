@@ -9,8 +9,8 @@ from typing import Any
 
 from mariogen import game
 from mariogen.errors import InputError
-from mariogen.pipeline.recipe import Paths, PlaySettings, Recipe, read_levels
-from mariogen.pipeline.recorded import Recorder, archive
+from mariogen.pipeline.recorded.archive import Recorder, archive
+from mariogen.pipeline.simulation import Paths, Simulation, SimulationSettings, read_levels
 from mariogen.playing.view import Keys, View
 from mariogen.progress import working
 
@@ -30,9 +30,9 @@ def record(
     """
     if episodes < 1:
         raise InputError(f"Record at least 1 episode, not {episodes}.")
-    recipe = Recipe(PlaySettings(**settings), read_levels(levels))
+    simulation = Simulation(SimulationSettings(**settings), read_levels(levels))
     with archive(Path(path)) as store, working("Playing", episodes) as advance:
-        recorder = Recorder(store, recipe, name or getattr(player, "__name__", type(player).__name__))
+        recorder = Recorder(store, simulation, name or getattr(player, "__name__", type(player).__name__))
         for turn in islice(recorder.turns(), episodes):
             session = game.Session(turn.level, turn.seed, game.time_allowed(turn.level))
             while not session.is_over:

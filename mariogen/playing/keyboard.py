@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from mariogen import game
-from mariogen.pipeline.recipe import Recipe
-from mariogen.pipeline.recorded import Recorder, archive
+from mariogen.pipeline.recorded.archive import Recorder, archive
+from mariogen.pipeline.simulation import Simulation
 from mariogen.playing.view import View
 from mariogen.playing.window import Command, Window, open_window
 from mariogen.progress import say
@@ -14,11 +14,11 @@ MOST_FRAMES = 10 * 60 * FPS
 HEADLINES = {Outcome.FINISHED: "Finished!", Outcome.DIED: "Mario died.", Outcome.STOPPED: "A new level."}
 
 
-def play(path: Path, recipe: Recipe, name: str, scale: int | None = None) -> list[int]:
+def play(path: Path, simulation: Simulation, name: str, scale: int | None = None) -> list[int]:
     """Record level after level until the window is closed, and return the episodes' numbers."""
     with open_window(scale) as window, archive(path) as store:
         say("Loading the game (the first time, compiling it takes a while)")
-        recorder, headline = Recorder(store, recipe, name), "Ready."
+        recorder, headline = Recorder(store, simulation, name), "Ready."
         for turn in recorder.turns():
             session = game.Session(turn.level, turn.seed, MOST_FRAMES)
             status = f"Level: {turn.level.name}     Episodes saved: {len(recorder.saved)}"

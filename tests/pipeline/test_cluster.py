@@ -13,13 +13,13 @@ import mariogen
 from mariogen.errors import InputError
 from mariogen.export import ExportSettings, export
 from mariogen.pipeline.build import build
-from mariogen.pipeline.recipe import PlaySettings, Recipe
 from mariogen.pipeline.simulate import simulate
+from mariogen.pipeline.simulation import Simulation, SimulationSettings
 from mariogen.qa.settings import BuildSettings
 
 
 def make(path, scheduler=None):
-    simulate(path, 3.6, Recipe(PlaySettings(seed=5), {}), scheduler=scheduler)
+    simulate(path, 3.6, Simulation(SimulationSettings(seed=5), {}), scheduler=scheduler)
     build(path, ["NT", "CAUSAL"], BuildSettings(size=5000), scheduler=scheduler)
     export(mariogen.load(path), path / "out", ExportSettings(format="chat", limit=20), scheduler=scheduler)
 
@@ -51,10 +51,12 @@ def test_a_cluster_that_loses_a_worker_writes_the_local_files(tmp_path):
 
 def test_an_address_that_means_nothing_is_refused_before_anything_is_written(tmp_path):
     with pytest.raises(InputError, match="Can't reach a Dask scheduler"):
-        simulate(tmp_path / "data", 1, Recipe(PlaySettings(), {}), scheduler="nonsense://127.0.0.1:1")
+        simulate(
+            tmp_path / "data", 1, Simulation(SimulationSettings(), {}), scheduler="nonsense://127.0.0.1:1"
+        )
     assert not (tmp_path / "data").exists()
 
 
 def test_a_worker_with_other_rules_plays_nothing():
     with pytest.raises(InputError, match="version"):
-        Recipe(PlaySettings(), {}, rules=-1).play(0)
+        Simulation(SimulationSettings(), {}, rules=-1).play(0)

@@ -12,7 +12,7 @@ from mariogen.evaluation.sampling import select
 from mariogen.pipeline import stream
 from mariogen.pipeline.build import build, build_missing
 from mariogen.pipeline.config import Config, write_starter
-from mariogen.pipeline.recipe import PlaySettings, Recipe
+from mariogen.pipeline.simulation import Simulation, SimulationSettings
 from mariogen.pipeline.verify import find_faults
 from mariogen.qa.plans import PLANS
 from mariogen.qa.proofreading import checked_wording
@@ -47,7 +47,7 @@ def test_the_starter_files_change_nothing(folder, tmp_path):
     write_starter(tmp_path)
     config, usual = Config(tmp_path / "settings.toml"), BuildSettings()
     settings = config.build_settings()
-    assert config.recipe() == Recipe(PlaySettings(), {}) and config.subsets == MAIN
+    assert config.simulation() == Simulation(SimulationSettings(), {}) and config.subsets == MAIN
     assert settings.model_dump(exclude={"subsets"}) == usual.model_dump(exclude={"subsets"})
     assert {name: settings.plan(name) for name in PLANS} == PLANS
     assert {name: settings.size_of(name, 1) for name in QUESTIONS_PER_HOUR} == QUESTIONS_PER_HOUR
@@ -73,7 +73,7 @@ def test_init_keeps_a_user_s_file(tmp_path):
 def test_options_win_over_the_file(saved):
     text = "[simulate]\nseed = 4\ndifficulty = 1\n[build-qa]\nfps = 8\nseed = 4\nhold_outs.wordings = 0.5"
     config = Config(saved(text))
-    assert config.recipe(seed=0, difficulty=None).settings == PlaySettings(difficulty=1)
+    assert config.simulation(seed=0, difficulty=None).settings == SimulationSettings(difficulty=1)
     settings = config.build_settings(None, {"kills": ["goomba:stomp"], "wordings": None}, seed=0)
     assert settings == BuildSettings(fps=8, hold_outs={"kills": ["goomba:stomp"], "wordings": 0.5})
 

@@ -15,8 +15,8 @@ from mariogen.errors import InputError
 from mariogen.export import ExportSettings, export
 from mariogen.pipeline.audit import audit
 from mariogen.pipeline.build import build
-from mariogen.pipeline.importing import import_logs
-from mariogen.pipeline.original_logs import _TARGETS, read_attempts
+from mariogen.pipeline.recorded.importing import import_logs
+from mariogen.pipeline.recorded.original_logs import _TARGETS, read_attempts
 from mariogen.pipeline.verify import find_faults
 from mariogen.qa.settings import BuildSettings
 from mariogen.render.videos import png

@@ -13,9 +13,9 @@ import mariogen
 from mariogen import game
 from mariogen.errors import InputError
 from mariogen.pipeline.build import build
-from mariogen.pipeline.recipe import PlaySettings, Recipe, read_levels
-from mariogen.pipeline.recorded import played_level
+from mariogen.pipeline.recorded.archive import played_level
 from mariogen.pipeline.simulate import simulate
+from mariogen.pipeline.simulation import Simulation, SimulationSettings, read_levels
 from mariogen.pipeline.verify import find_faults
 from mariogen.playing import Keys, record
 from mariogen.qa.settings import BuildSettings
@@ -135,7 +135,7 @@ def splits_of_levels(path):
 
 def test_a_level_stays_in_its_split_whatever_the_list(tmp_path, ten_levels, capsys):
     path = tmp_path / "data"
-    simulate(path, 0.01, Recipe(PlaySettings(), read_levels(ten_levels)))
+    simulate(path, 0.01, Simulation(SimulationSettings(), read_levels(ten_levels)))
     record(walker, path, 10, levels=ten_levels[::-1])
     record(walker, path, 6, levels=ten_levels[1:3])
     assert [len(splits) for splits in splits_of_levels(path)] == [1] * 10
@@ -148,9 +148,9 @@ def test_recorded_levels_bind_later_play_and_simulation(tmp_path, ten_levels):
     record(lambda view: Keys.RIGHT | Keys.RUN, path, 10, levels=turned)
     before = contents(path)
     with pytest.raises(InputError, match="level1 in its test split"):
-        simulate(path, 0.01, Recipe(PlaySettings(), read_levels(turned)))
+        simulate(path, 0.01, Simulation(SimulationSettings(), read_levels(turned)))
     assert contents(path) == before
-    simulate(path, 0.01, Recipe(PlaySettings(), read_levels(ten_levels)))
+    simulate(path, 0.01, Simulation(SimulationSettings(), read_levels(ten_levels)))
     assert [len(splits) for splits in splits_of_levels(path)] == [1] * 10
 
 

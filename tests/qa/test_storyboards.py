@@ -14,8 +14,8 @@ import mariogen
 from mariogen.errors import InputError
 from mariogen.pipeline.audit import audit
 from mariogen.pipeline.build import build
-from mariogen.pipeline.importing import import_logs
 from mariogen.pipeline.logs import read_log
+from mariogen.pipeline.recorded.importing import import_logs
 from mariogen.pipeline.scenery import backdrop_period, scenery_reader
 from mariogen.pipeline.verify import find_faults
 from mariogen.qa.ordering import kendall_tau, order_text, parse_order

@@ -9,7 +9,7 @@ import mariogen
 from mariogen.errors import InputError
 from mariogen.pipeline import simulate
 from mariogen.pipeline.build import build
-from mariogen.pipeline.recipe import Recipe
+from mariogen.pipeline.simulation import Simulation
 from mariogen.qa.settings import BuildSettings
 from mariogen.store.files import replacing
 from mariogen.store.folder import Folder
@@ -22,7 +22,7 @@ def test_the_manifest_has_the_checksum_of_every_table(folder):
 
 
 def test_a_stored_episode_reads_back_as_it_was_played(folder):
-    stored, played = mariogen.load(folder).recording(3), Recipe.of(Folder(folder)).play(3).recording
+    stored, played = mariogen.load(folder).recording(3), Simulation.of(Folder(folder)).play(3).recording
     assert (stored.outcome, stored.scenes.stage) == (played.outcome, played.scenes.stage)
     for ours, theirs in zip(
         [stored.events, *stored.scenes[1:]], [played.events, *played.scenes[1:]], strict=True

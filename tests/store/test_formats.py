@@ -10,7 +10,7 @@ from folders import Play, contents, copy_of, grouped, rows
 import mariogen
 from mariogen import game
 from mariogen.learn.answering import Answerer
-from mariogen.pipeline.recipe import PlaySettings, Recipe
+from mariogen.pipeline.simulation import Simulation, SimulationSettings
 from mariogen.pipeline.verify import find_faults
 from mariogen.store.tables import play_digest
 
@@ -38,9 +38,9 @@ def test_every_question_has_its_frames(data):
 
 
 def test_rules_that_play_otherwise_have_another_number():
-    recipe = Recipe(PlaySettings(), {})
+    simulation = Simulation(SimulationSettings(), {})
     for episode in rows(KEPT, "episodes/00000"):
-        same_play = play_digest(recipe.play(episode["episode"]).recording.scenes) == episode["play"]
+        same_play = play_digest(simulation.play(episode["episode"]).recording.scenes) == episode["play"]
         assert same_play or episode["rules"] < game.RULES
 
 

@@ -1,4 +1,4 @@
-"""What fixes the play in a data folder: from a recipe and an episode's number follows the episode."""
+"""A simulation: the settings and levels that, with an episode's number, determine that episode."""
 
 import hashlib
 import json
@@ -32,7 +32,7 @@ Paths = str | PathLike[str] | Iterable[str | PathLike[str]]  # one or several
 Rate = Annotated[float, Field(ge=0, le=MAX_RATE)]
 
 
-class PlaySettings(BaseModel):
+class SimulationSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     seed: int = Field(0, ge=0)
@@ -60,23 +60,25 @@ class PlaySettings(BaseModel):
 
 
 @dataclass(frozen=True)
-class Recipe:
-    settings: PlaySettings
+class Simulation:
+    settings: SimulationSettings
     level_texts: dict[str, str]  # by name; without any, levels are generated
     rules: int = game.RULES  # a cluster's worker may have other ones
 
     @classmethod
     def of(cls, folder: Folder) -> Self:
-        """The recipe of a folder, whose play these rules can make again."""
+        """The simulation of a folder, whose play these rules can make again."""
         saved = folder.manifest.settings
         if not saved:  # nothing is simulated yet
-            return cls(PlaySettings(), {})
+            return cls(SimulationSettings(), {})
         if saved["rules"] != game.RULES:
             raise InputError(
                 f"{folder.path} was played by version {saved['rules']} of the game, and this is version "
                 f"{game.RULES}, so its play can't be forked or made again."
             )
-        settings = PlaySettings(**{name: saved[name] for name in PlaySettings.model_fields if name in saved})
+        settings = SimulationSettings(
+            **{name: saved[name] for name in SimulationSettings.model_fields if name in saved}
+        )
         return cls(settings, simulated_levels(folder))
 
     def summary(self) -> dict[str, object]:

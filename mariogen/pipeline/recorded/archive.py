@@ -1,4 +1,4 @@
-"""Recorded episodes: those played by hand, by a user's function, or imported.
+"""Adding recorded episodes to a data folder.
 
 They lie in the same tables as simulated ones, in files and with numbers of their own.
 No seed makes them again, so they are only ever added to.
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from mariogen import game
-from mariogen.pipeline.recipe import PlaySettings, Recipe, simulated_levels
+from mariogen.pipeline.simulation import Simulation, SimulationSettings, simulated_levels
 from mariogen.progress import say
 from mariogen.records import Recording
 from mariogen.store.folder import Folder, claimed
@@ -65,24 +65,24 @@ class Turn(NamedTuple):
 class Recorder:
     """Deals a player one level after another, and saves what he makes of them."""
 
-    def __init__(self, archive: Archive, recipe: Recipe, player: str) -> None:
-        self._archive, self._recipe, self._player = archive, recipe, player
+    def __init__(self, archive: Archive, simulation: Simulation, player: str) -> None:
+        self._archive, self._simulation, self._player = archive, simulation, player
         # A level stays in the split that the folder has it in, wherever it stands in this list.
         folder = archive.folder
-        self._splits = {} if recipe.splits_share_levels else dict(recorded_splits(folder))
-        self._splits |= Recipe(PlaySettings(), simulated_levels(folder)).level_splits
-        if not self._splits.keys() >= set(recipe.level_texts.values()):
-            recipe.warn_of_shared_scenery()
+        self._splits = {} if simulation.splits_share_levels else dict(recorded_splits(folder))
+        self._splits |= Simulation(SimulationSettings(), simulated_levels(folder)).level_splits
+        if not self._splits.keys() >= set(simulation.level_texts.values()):
+            simulation.warn_of_shared_scenery()
         self.saved: list[int] = []
 
     def turns(self) -> Iterator[Turn]:
         """They go on from the folder's count, so that short sittings see all levels and fill all splits."""
         first = self._archive.folder.manifest.recorded_episodes
         for number in range(first, FIRST_RECORDED):
-            seed, _ = self._recipe.draw(FIRST_RECORDED + number)
-            level = self._recipe.level(number, seed)
-            text = self._recipe.level_texts.get(level.name, "")
-            yield Turn(level, seed, self._splits.get(text) or self._recipe.split(number))
+            seed, _ = self._simulation.draw(FIRST_RECORDED + number)
+            level = self._simulation.level(number, seed)
+            text = self._simulation.level_texts.get(level.name, "")
+            yield Turn(level, seed, self._splits.get(text) or self._simulation.split(number))
 
     def save(self, turn: Turn, recording: Recording) -> None:
         if play_digest(recording.scenes) in self._archive.numbers:  # it could land in two splits
@@ -90,12 +90,12 @@ class Recorder:
             return
         number, name = self._archive.next_number, turn.level.name
         episode = Episode(number, turn.seed, game.RULES, name, self._player, turn.split, recording)
-        recipe = {
+        origin = {
             "episode": number,
-            "settings": self._recipe.settings.model_dump_json(),
-            "text": self._recipe.level_texts.get(name),
+            "settings": self._simulation.settings.model_dump_json(),
+            "text": self._simulation.level_texts.get(name),
         }
-        self._archive.add(shard_tables([episode]) | {"recipes": pa.Table.from_pylist([recipe])})
+        self._archive.add(shard_tables([episode]) | {"recipes": pa.Table.from_pylist([origin])})
         self.saved.append(number)
 
 
@@ -110,4 +110,6 @@ def played_level(folder: Folder, episode: Mapping[str, Any]) -> game.Level:
     """The level of a row of the episodes table that a `Recorder` saved."""
     [saved] = folder.read(recorded_file("recipes", episode["episode"])).to_pylist()
     texts = {episode["level"]: saved["text"]} if saved["text"] else {}
-    return Recipe(PlaySettings.model_validate_json(saved["settings"]), texts).level(0, episode["seed"])
+    return Simulation(SimulationSettings.model_validate_json(saved["settings"]), texts).level(
+        0, episode["seed"]
+    )

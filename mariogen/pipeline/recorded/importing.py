@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from mariogen.errors import InputError, read_text
-from mariogen.pipeline.original_logs import Attempt, read_attempts
-from mariogen.pipeline.recipe import SPLIT_CYCLE
-from mariogen.pipeline.recorded import Archive, archive
+from mariogen.pipeline.recorded.archive import Archive, archive
+from mariogen.pipeline.recorded.original_logs import Attempt, read_attempts
+from mariogen.pipeline.simulation import SPLIT_CYCLE
 from mariogen.progress import working
 from mariogen.qa.columns import with_columns
 from mariogen.records import CHANGE, FRAME, HEIGHT, SPRITE, WIDTH, Recording, Scenes
