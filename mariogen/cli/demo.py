@@ -25,10 +25,10 @@ def demo(
     from mariogen.figures.showcase import write_showcase
     from mariogen.learn.runs import Run
     from mariogen.learn.settings import TrainSettings
-    from mariogen.learn.tables import accuracy_table
 
     require_torch()
-    from mariogen.learn.findings import summarise
+    from mariogen.learn.report.page import summarise
+    from mariogen.learn.report.tables import accuracy_table
     from mariogen.learn.study import train
 
     settings = TrainSettings(minutes=minutes)

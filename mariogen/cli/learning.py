@@ -4,20 +4,23 @@ import time
 from importlib.util import find_spec
 from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from pkgutil import resolve_name
+from typing import Annotated
 
 from typer import Argument, Option
 
 from mariogen.cli.options import DEFAULT_DATA, Data, SetName, names_in
 from mariogen.errors import InputError
+from mariogen.learn.models.registry import MODELS
 
-if TYPE_CHECKING:
-    from mariogen.learn.settings import TaskSettings
-
-Settings = TypeVar("Settings", bound="TaskSettings")
-
-TASKS = ("curriculum", "causal", "story", "storyboard")
-MODELS = "ours, V, Q, AP, 1-T, 2-T, ST, GC, ours-one-frame, ours-shuffled, ours-unguided, or all."
+# Each task's settings and its experiment, in `mariogen.learn`. They are slow to import, so they are named.
+TASKS = {
+    "curriculum": ("settings:TrainSettings", "study:Curriculum"),
+    "causal": ("settings:TaskSettings", "stories.study:Causal"),
+    "story": ("settings:TaskSettings", "stories.study:Story"),
+    "storyboard": ("settings:StoryboardSettings", "storyboards.study:Storyboards"),
+}
+BLIND = " or ".join(name for name, model in MODELS.items() if model.blind)
 
 
 def train(
@@ -26,7 +29,9 @@ def train(
         list[str] | None,
         Option(metavar="LIST", help="Train on 1: NT, 2: NT+ET, 3: NT+ET+HT. [default: 1,2,3]"),
     ] = None,
-    models: Annotated[list[str] | None, Option(metavar="NAMES", help=f"{MODELS} [default: ours,Q]")] = None,
+    models: Annotated[
+        list[str] | None, Option(metavar="NAMES", help=f"{', '.join(MODELS)}, or all. [default: ours,Q]")
+    ] = None,
     minutes: Annotated[
         float | None, Option(metavar="M", help="Fit the whole run into this time, and record its steps.")
     ] = None,
@@ -58,66 +63,27 @@ def train(
     options = {"name": name, "set_name": set_name, **study, **method, **length}
     usual = signature(train).parameters
     given: dict[str, object] = {key: value for key, value in options.items() if value != usual[key].default}
-    match task.lower():
-        case "curriculum":
-            _train_curriculum(data, given, started)
-        case "causal" | "story":
-            _train_choices(data, task.lower(), given)
-        case "storyboard":
-            _train_storyboards(data, given, started)
-        case _:
-            raise InputError(f"Unknown task {task!r}. Choose from {', '.join(TASKS)}.")
+    if task.lower() not in TASKS:
+        raise InputError(f"Unknown task {task!r}. Choose from {', '.join(TASKS)}.")
+    _run_task(task.lower(), given, data, started)
 
 
-def _train_curriculum(data: Path, given: dict[str, object], started: float) -> None:
-    from mariogen.learn.settings import TrainSettings
-
-    settings = _settings(TrainSettings, "curriculum", given)
+def _run_task(task: str, given: dict[str, object], data: Path, started: float) -> None:
     from mariogen.cli.printing import print_table
-    from mariogen.learn.runs import Run
-    from mariogen.learn.study import train
-    from mariogen.learn.tables import accuracy_table
+    from mariogen.learn.runs import REPORT, read_results
 
-    run = Run.open(train(data, settings, started))
-    table = accuracy_table(run.results())
-    print(f"Test accuracy in percent, protocol `{settings.protocol}`\n")
-    print_table(table.headings, table.rows, table.labels)
-    print(f"The report is {run.report}")
-
-
-def _train_storyboards(data: Path, given: dict[str, object], started: float) -> None:
-    from mariogen.learn.settings import StoryboardSettings
-
-    settings = _settings(StoryboardSettings, "storyboard", given)
-    from mariogen.cli.printing import print_table
-    from mariogen.learn.storyboards.study import results_table, train_storyboards
-
-    path = train_storyboards(data, settings, started)
-    print("On the test split: Kendall's tau of ordering, and retrieval at two cut-offs\n")
-    print_table(*results_table(path))
-    print(f"The run is {path}")
-
-
-def _train_choices(data: Path, task: str, given: dict[str, object]) -> None:
-    from mariogen.learn.settings import TaskSettings
-
-    settings = _settings(TaskSettings, task, given)
-    from mariogen.cli.printing import print_table
-    from mariogen.learn.stories.study import results_table, train_choices
-
-    path = train_choices(data, task, settings)
-    print("Test accuracy in percent, choosing among the options\n")
-    print_table(*results_table(path))
-    print(f"The run is {path}")
-
-
-def _settings(kind: type[Settings], task: str, given: dict[str, object]) -> Settings:
-    """Everything that can be refused before torch is imported, which is slow."""
-    if unused := [name for name in given if name not in kind.model_fields]:
+    settings_name, experiment_name = (f"mariogen.learn.{name}" for name in TASKS[task])
+    # Bad settings are refused before torch is imported, which is slow.
+    settings_type = resolve_name(settings_name)
+    if unused := [name for name in given if name not in settings_type.model_fields]:
         raise InputError(f"--task {task} takes no --{unused[0]}.")
-    settings = kind.model_validate(given)
+    settings = settings_type.model_validate(given)
     require_torch()
-    return settings
+    experiment = resolve_name(experiment_name)(settings, started)
+    path = experiment.run(data)
+    print(f"{experiment.caption}\n")
+    print_table(*experiment.table(read_results(path)))
+    print(f"The report is {path / REPORT}" if (path / REPORT).exists() else f"The run is {path}")
 
 
 def ask(
@@ -125,7 +91,7 @@ def ask(
     video: Annotated[Path, Argument(metavar="VIDEO", help="An MP4 or GIF of this game, 3 to 6 s long.")],
     question: Annotated[str, Argument(metavar="QUESTION")],
     model: Annotated[
-        str | None, Option(metavar="NAME", help="[default: the run's first that isn't V or Q]")
+        str | None, Option(metavar="NAME", help=f"[default: the run's first that isn't {BLIND}]")
     ] = None,
     case: Annotated[int | None, Option(metavar="N", help="[default: the run's highest]")] = None,
     seed: Annotated[int, Option(metavar="N", help="Which of a run with several --seeds.")] = 0,
@@ -149,7 +115,7 @@ def ask(
 
 
 def require_torch() -> None:
-    if not (find_spec("torch") and find_spec("safetensors")):
+    if not all(map(find_spec, ("torch", "safetensors", "scipy"))):
         raise InputError(
-            "Models need PyTorch, from the `train` extra: pip install '.[train]' in the checkout."
+            "Models need PyTorch and SciPy, from the `train` extra: pip install '.[train]' in the checkout."
         )

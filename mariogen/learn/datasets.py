@@ -10,12 +10,13 @@ import numpy as np
 import torch
 from torch.utils import data as loading
 
+from mariogen.arrays import Pixels
 from mariogen.dataset import Dataset
-from mariogen.learn.loader_workers import exit_cleanly
+from mariogen.learn.data.batches import exit_cleanly
+from mariogen.learn.settings import SUBSETS
 from mariogen.pipeline.stream import Stream
 from mariogen.qa.question import Question, Questions
 from mariogen.qa.reach import frames_needed, within_reach
-from mariogen.records import Array
 from mariogen.render import evenly
 
 FEWEST_FRAMES = 32
@@ -26,16 +27,16 @@ class Example(NamedTuple):
     video: torch.Tensor  # uint8 [T, height, width, 3]
 
 
-class Batch(NamedTuple):
+class ClipBatch(NamedTuple):
     items: list[Question]
     videos: torch.Tensor  # uint8 [B, T, height, width, 3]
 
 
-def collate(examples: list[Example]) -> Batch:
+def collate(examples: list[Example]) -> ClipBatch:
     """Clips with fewer frames than the batch's longest repeat some, evenly."""
     count = max(len(video) for _, video in examples)
     videos = [video if len(video) == count else video[evenly(0, len(video), count)] for _, video in examples]
-    return Batch([item for item, _ in examples], torch.stack(videos))
+    return ClipBatch([item for item, _ in examples], torch.stack(videos))
 
 
 class ClipDataset(loading.Dataset[Example]):
@@ -48,7 +49,7 @@ class ClipDataset(loading.Dataset[Example]):
     def __init__(
         self,
         path: str | PathLike[str] = "mariogen-data",
-        subset: str | Iterable[str] = ("NT", "ET", "HT"),
+        subset: str | Iterable[str] = SUBSETS,
         split: str | None = "train",
         *,
         frames: int | Literal["enough"] | None = "enough",
@@ -86,6 +87,6 @@ class StreamDataset(loading.IterableDataset[Example]):
         return starmap(_example, stream)
 
 
-def _example(item: Question, frames: Array) -> Example:
+def _example(item: Question, frames: Pixels) -> Example:
     exit_cleanly()
     return Example(item, torch.from_numpy(frames))

@@ -2,27 +2,28 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+from numpy.typing import ArrayLike
 from pydantic import BaseModel, ValidationError
 
+from mariogen.dataset import Dataset
 from mariogen.errors import InputError
+from mariogen.learn.models.registry import MODELS
 from mariogen.learn.settings import TrainSettings
-from mariogen.progress import say
-from mariogen.records import Array
-from mariogen.store.files import locked, write_bytes, write_text
-from mariogen.store.folder import Folder, encode
+from mariogen.store.files import write_bytes, write_text
+from mariogen.store.folder import encode
+from mariogen.store.manifest import questions_file
 
 FORMAT = 1  # of a run's folder and its checkpoints
-RECORD, RESULTS, ENCODER = "run.json", "results.json", "encoder.safetensors"
+RECORD, RESULTS, ENCODER, REPORT = "run.json", "results.json", "encoder.safetensors", "report.html"
 CURRICULUM = "curriculum"
-TAKES_ALL = "This run began with every question, within reach or not, so it leaves none out."
+SAMPLED_CLIPS = 24  # of each subset, to notice new art by
 
 
 class Job(NamedTuple):
@@ -34,8 +35,8 @@ class Job(NamedTuple):
         return f"{self.model}-case{self.case}-seed{self.seed}"
 
 
-class Record(BaseModel):
-    """What a run was started with."""
+class RunRecord(BaseModel):
+    """What a curriculum run was started with."""
 
     format: int = FORMAT
     task: str = CURRICULUM
@@ -49,15 +50,15 @@ class Record(BaseModel):
 @dataclass(frozen=True)
 class Run:
     path: Path
-    record: Record
+    record: RunRecord
 
     @classmethod
     def open(cls, path: Path) -> "Run":
-        saved = _read_record(path)
+        saved = read_record(path)
         if (task := saved.get("task", CURRICULUM)) != CURRICULUM:
             raise InputError(f"{path} is a run of --task {task}, and not of the curriculum.")
         try:
-            return cls(path, Record.model_validate(saved))
+            return cls(path, RunRecord.model_validate(saved))
         except ValidationError as error:
             raise InputError(f"{path / RECORD} is damaged: {error.errors()[0]['msg']}") from error
 
@@ -67,7 +68,7 @@ class Run:
         return cls.open(Path(run) if (Path(run) / RECORD).is_file() else data / "runs" / run)
 
     def save(self) -> None:
-        _write_json(self.path / RECORD, self.record.model_dump())
+        write_json(self.path / RECORD, self.record.model_dump())
 
     @property
     def settings(self) -> TrainSettings:
@@ -91,10 +92,10 @@ class Run:
 
     @property
     def report(self) -> Path:
-        return self.path / "report.html"
+        return self.path / REPORT
 
     def weights(self, job: Job) -> Path:
-        return self.path / "models" / f"{job}.safetensors"
+        return weights_file(self.path, str(job))
 
     def result(self, job: Job) -> Path:
         return self.path / "models" / f"{job}.json"
@@ -108,7 +109,7 @@ class Run:
     @property
     def lead(self) -> str:
         """The first of its models that takes both the video and the question, if any does."""
-        return min(self.settings.models, key=lambda model: model in ("V", "Q"))
+        return min(self.settings.models, key=lambda model: MODELS[model].blind)
 
     def results(self) -> list[dict[str, Any]]:
         return [self._result_of(job) for job in self.jobs]
@@ -134,41 +135,22 @@ class Run:
         )
 
 
-@contextmanager
-def claimed_run(folder: Folder, kind: str, record: dict[str, Any]) -> Iterator[Path]:
-    """The locked folder of a run: a new one, or one that began with the same task, settings and data."""
-    record = json.loads(json.dumps({"format": FORMAT, **record}))
-    defining = {part: record[part] for part in ("task", "settings", "data")}
-    path = folder.workplace(f"runs/{record['settings']['name'] or f'{kind}-{digest(defining)[:6]}'}")
-    with locked(path):
-        if (path / RECORD).exists():
-            saved = _read_record(path)
-            if other := [part for part in defining if saved.get(part) != defining[part]]:
-                raise InputError(
-                    f"{path} was started with other {' and '.join(other)}. Delete it, or use another --name."
-                )
-            say(f"Going on with {path}.")
-        else:
-            _write_json(path / RECORD, record)
-        yield path
-
-
 def require_encoder(run: Path) -> None:
     """Another encoder would give the run's models features that they never learnt from."""
     if (run / "models").exists() and not (run / ENCODER).exists():
         raise InputError(f"{run / ENCODER} is missing. Put it back, or delete the run and train again.")
 
 
+def weights_file(run: Path, name: str) -> Path:
+    return run / "models" / f"{name}.safetensors"
+
+
 def predictions_file(run: Path, name: str) -> Path:
     return run / "predictions" / f"{name}.parquet"
 
 
-def write_predictions(run: Path, name: str, ids: Array, predictions: Sequence[str] | Array) -> None:
+def write_predictions(run: Path, name: str, ids: ArrayLike, predictions: ArrayLike) -> None:
     write_bytes(predictions_file(run, name), encode(pa.table({"id": ids, "prediction": predictions})))
-
-
-def write_results(run: Path, **outcome: Any) -> None:
-    _write_json(run / RESULTS, _read_record(run) | outcome)
 
 
 def read_results(run: Path) -> list[dict[str, Any]]:
@@ -176,11 +158,25 @@ def read_results(run: Path) -> list[dict[str, Any]]:
     return results
 
 
+def identify(data: Dataset, subsets: Iterable[str]) -> str:
+    """Changes with these questions, whose ids cover their play, and with the art, which no file covers."""
+    identity = hashlib.sha256()
+    for subset in subsets:
+        identity.update(data.folder.manifest.files[questions_file(data.set, subset)].encode())
+        for item in data.questions(subset)[:SAMPLED_CLIPS]:
+            identity.update(data.sample(item, 16, half=True).data)
+    return digest(FORMAT, identity.hexdigest())
+
+
 def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+    return text_digest(repr(parts))
 
 
-def _read_record(run: Path) -> dict[str, Any]:
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def read_record(run: Path) -> dict[str, Any]:
     try:
         saved = dict(json.loads((run / RECORD).read_bytes()))
         if saved.get("format", 1) > FORMAT:
@@ -195,5 +191,5 @@ def _read_record(run: Path) -> dict[str, Any]:
     return saved
 
 
-def _write_json(path: Path, content: dict[str, Any]) -> None:
+def write_json(path: Path, content: dict[str, Any]) -> None:
     write_text(path, json.dumps(content, indent=1) + "\n")

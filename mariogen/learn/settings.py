@@ -5,12 +5,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from mariogen.learn.models.registry import MODELS
 from mariogen.store.manifest import DEFAULT_SET, Name
 
 SUBSETS = ("NT", "ET", "HT")
 CASES = {1: SUBSETS[:1], 2: SUBSETS[:2], 3: SUBSETS}  # what each case trains on
-PAPER_MODELS = ("V", "Q", "AP", "1-T", "2-T", "ST", "GC")
-MODELS = ("ours", *PAPER_MODELS, "ours-one-frame", "ours-shuffled", "ours-unguided")
 GRU = "gru"
 
 Protocol = Literal["labelled", "paper"]

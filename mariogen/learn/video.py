@@ -6,14 +6,15 @@ import av
 import numpy as np
 from PIL import Image
 
+from mariogen.arrays import Pixels
 from mariogen.errors import InputError
-from mariogen.records import HEIGHT, WIDTH, Array
+from mariogen.records import HEIGHT, WIDTH
 from mariogen.vocabulary import FPS
 
 LONGEST = 60  # seconds
 
 
-def read_video(path: Path) -> Array:
+def read_video(path: Path) -> Pixels:
     """An MP4 or GIF of any size and frame rate, as uint8 [T, 120, 160, 3] at 24 frames a second."""
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
@@ -29,7 +30,7 @@ def read_video(path: Path) -> Array:
     return np.asarray(pictures[np.searchsorted(starts, moments, side="right") - 1])
 
 
-def _timed(frame: av.VideoFrame, path: Path) -> tuple[float, float, Array]:
+def _timed(frame: av.VideoFrame, path: Path) -> tuple[float, float, Pixels]:
     """When a frame is shown and until when, and its picture at half size."""
     if abs(frame.width / frame.height - WIDTH / HEIGHT) > 0.02:
         raise InputError(f"{path} is {frame.width}×{frame.height}, but this game's screen is 4:3.")

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 import mariogen
-from mariogen.learn.examples import Examples
+from mariogen.learn.data.examples import Examples
 from mariogen.learn.runs import Run
 from mariogen.learn.settings import TrainSettings
 from mariogen.learn.study import train

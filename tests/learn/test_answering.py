@@ -56,7 +56,7 @@ def test_a_bare_array_and_a_string_give_the_saved_predictions(run, few_questions
 def test_unseen_words_are_named_and_answered_all_the_same(run, frames):
     answerer = Answerer(run.path, case=1)
     answer = answerer(frames, "What did Mario kill after the zeppelin?")
-    assert answer.value in answerer.language.answers
+    assert answer.value in answerer.vocabulary.answers
     assert {"after", "zeppelin"} <= set(answer.unknown_words)
     assert "mario" not in answer.unknown_words
 
@@ -109,7 +109,7 @@ def test_a_pretrained_sentence_encoder_reads_the_questions(path, frames):
     pytest.importorskip("sentence_transformers")
     settings = TrainSettings(models="ours", cases="1,3", steps=2, encoder_steps=2, reader=SENTENCE_ENCODER)
     answerer = Answerer(train(path, settings))
-    assert (answerer.language.words, answerer.language.sentence_width) == ([], 384)
+    assert (answerer.vocabulary.words, answerer.vocabulary.sentence_width) == ([], 384)
     one, other = (answerer(frames, question) for question in ("Who was stomped?", "How many zeppelins flew?"))
     assert one.confidence != other.confidence
     assert not other.unknown_words

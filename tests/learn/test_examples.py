@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -8,15 +9,14 @@ import pytest
 import mariogen
 from mariogen import render
 from mariogen.errors import InputError
-from mariogen.learn.batches import Batches, Drawn
-from mariogen.learn.encoder import CELL, STEP
-from mariogen.learn.evidence import evidence_counts
-from mariogen.learn.examples import BARE, Examples
-from mariogen.learn.lessons import plan_lessons, require_questions
-from mariogen.learn.models import View
-from mariogen.learn.scores import percent, score
+from mariogen.learn.data.batches import DrawnClips
+from mariogen.learn.data.evidence import evidence_counts
+from mariogen.learn.data.examples import BARE, Examples, percent
+from mariogen.learn.encoder.network import CELL
+from mariogen.learn.encoder.pretraining import WindowSource
+from mariogen.learn.models.registry import STEP, View
 from mariogen.learn.settings import CASES, TrainSettings
-from mariogen.learn.windows import WindowSource
+from mariogen.learn.training.jobs import accuracies, plan_cases, require_questions
 
 
 @pytest.mark.parametrize("by_clip", [False, True])
@@ -30,17 +30,19 @@ def test_an_epoch_has_each_row_once_in_batches_of_one_length(examples, by_clip):
 
 
 def test_a_case_trains_and_validates_on_its_own_subsets(examples):
-    for case, lesson in plan_lessons(examples, TrainSettings(), 1).items():
-        for split, rows in (("train", lesson.training), ("validation", lesson.validation)):
-            assert set(examples.column("split", rows)) == {split}
-            assert set(examples.column("subset", rows)) == set(CASES[case])
-        assert ("before" in lesson.language.words) == (case > 1)
+    for case, batches in plan_cases(examples, TrainSettings(), 1).items():
+        for split, rows in (("train", batches.data.training), ("validation", batches.data.validation)):
+            assert set(examples.strings("split", rows)) == {split}
+            assert set(examples.strings("subset", rows)) == set(CASES[case])
+        assert ("before" in batches.vocabulary.words) == (case > 1)
 
 
 def test_matched_cases_have_equally_many_questions(examples):
-    lessons = plan_lessons(examples, TrainSettings(matched=True), 1)
-    assert {len(lesson.training) for lesson in lessons.values()} == {len(examples.rows("train", ("NT",)))}
-    assert set(examples.column("subset", lessons[3].training)) == set(CASES[3])
+    cases = plan_cases(examples, TrainSettings(matched=True), 1)
+    assert {len(batches.data.training) for batches in cases.values()} == {
+        len(examples.rows("train", ("NT",)))
+    }
+    assert set(examples.strings("subset", cases[3].data.training)) == set(CASES[3])
 
 
 def test_an_empty_split_is_explained(examples):
@@ -71,7 +73,7 @@ def test_the_encoder_sees_only_frames_of_its_clips(few_questions, examples, monk
         return draw(scenes, begin, end, *rest, **named)
 
     monkeypatch.setattr(render, "draw", noting)
-    for batch in map(windows.__getitem__, range(8)):
+    for batch in map(windows, range(8)):
         assert batch.labels().shape[2:4] == (batch.frames.shape[2] // CELL, batch.frames.shape[3] // CELL)
         assert batch.labels()[batch.events[:, :5].unbind(1)].all()
     assert drawn
@@ -81,11 +83,11 @@ def test_the_encoder_sees_only_frames_of_its_clips(few_questions, examples, monk
 
 def test_each_view_shows_what_it_says(few_questions, examples):
     data, rows = mariogen.load(few_questions), examples.rows("test")[:1]
-    lesson = plan_lessons(examples, TrainSettings(cases=3), 1)[3]
+    batches = plan_cases(examples, TrainSettings(cases=3), 1)[3]
     frames = examples.clips_of(rows)[0].frames(data, 1)
 
     def shown(view):
-        return Batches(examples, lesson, view, Drawn(data, view), False)[rows].video[0].numpy()
+        return replace(batches, view=view, videos=DrawnClips(data, view))(rows).video[0].numpy()
 
     assert np.array_equal(shown(View.STEPS), frames[::STEP])
     assert np.array_equal(shown(View.MIDDLE), frames[None, len(frames) // 2])
@@ -97,20 +99,12 @@ def test_each_view_shows_what_it_says(few_questions, examples):
 
 def test_a_pair_counts_only_if_both_are_right_and_stays_out_of_the_total():
     subsets, pairs = ["NT", "ET", "HT", BARE, *["PAIRS"] * 4], [None] * 4 + ["a", "a", "b", "b"]
-    alike = {
-        "episode": 0,
-        "begin": 0,
-        "end": 72,
-        "skin": "default",
-        "value": "1",
-        "type": "count",
-        "ask": "count",
-    }
+    alike = {"value": "1", "type": "count", "ask": "count"}
     rows = [
         {**alike, "subset": subset, "pair": pair, "needs_reference": subset == "HT", "held_out": False}
         for subset, pair in zip(subsets, pairs, strict=True)
     ]
-    scores = score(Examples(pa.Table.from_pylist(rows)), np.arange(8), np.array(list("10111110")))
+    scores = accuracies(pa.Table.from_pylist(rows), np.array(list("10111110")))
     assert scores["accuracy"] == {"NT": 100, "ET": 0, "HT": 100, "ALL": pytest.approx(200 / 3)}
     assert scores["probes"] == {"needs_reference": 100, "pairs": 50, "bare_ET": 100, "held_out": None}
 
@@ -120,7 +114,7 @@ def test_pairs_change_neither_the_order_of_clips_nor_a_sample(examples):
     assert len(main.clips) < len(examples.clips)
     assert main.clips_of(main.rows("train")) == examples.clips_of(examples.rows("train"))
     samples = [
-        each.column("id", each.sample(each.rows("validation"), 9)).tolist() for each in (main, examples)
+        each.strings("id", each.sample(each.rows("validation"), 9)).tolist() for each in (main, examples)
     ]
     assert samples[0] == samples[1]
 

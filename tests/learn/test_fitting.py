@@ -7,14 +7,14 @@ import torch
 from torch import nn
 
 from mariogen.errors import InputError
-from mariogen.learn import checkpoints, fitting
-from mariogen.learn.fitting import Budget, Fitting
-from mariogen.learn.optimising import Recipe
+from mariogen.learn.training import fitting
+from mariogen.learn.training.fitting import Budget, Fitting
+from mariogen.learn.training.optimiser import OptimiserSettings
 
-RECIPE = Recipe(steps=0, batch=8, rate=0.01, matrix_rate=0.02, check_steps=5)
+OPTIMISER = OptimiserSettings(steps=0, batch=8, rate=0.01, matrix_rate=0.02, check_steps=5)
 
 
-def fitting_of(path, recipe=RECIPE, validate=None, stop_at=None):
+def fitting_of(path, settings=OPTIMISER, validate=None, stop_at=None):
     torch.manual_seed(0)
     network = nn.Sequential(nn.Linear(4, 16), nn.BatchNorm1d(16), nn.ReLU(), nn.Linear(16, 1))
 
@@ -25,7 +25,7 @@ def fitting_of(path, recipe=RECIPE, validate=None, stop_at=None):
             x = torch.randn(8, 4, generator=torch.Generator().manual_seed(step))
             yield (network(x) - x[:, :1]).square().mean()
 
-    return Fitting(network, recipe, losses, validate, path)
+    return Fitting(network, settings, losses, validate, path)
 
 
 def ignore(share):
@@ -37,13 +37,13 @@ def same_weights(one, other):
     return all(torch.equal(*pair) for pair in pairs)
 
 
-@pytest.mark.parametrize("recipe", [RECIPE, replace(RECIPE, matrix_rate=None, decay_steps=4)])
-def test_a_resumed_fit_equals_an_unbroken_one(tmp_path, recipe):
-    unbroken = fitting_of(tmp_path / "unbroken", recipe)
+@pytest.mark.parametrize("settings", [OPTIMISER, replace(OPTIMISER, matrix_rate=None, decay_steps=4)])
+def test_a_resumed_fit_equals_an_unbroken_one(tmp_path, settings):
+    unbroken = fitting_of(tmp_path / "unbroken", settings)
     curve = unbroken.run(Budget(40), ignore).curve
     with pytest.raises(KeyboardInterrupt):
-        fitting_of(tmp_path / "broken", recipe, stop_at=13).run(Budget(40), ignore)
-    resumed = fitting_of(tmp_path / "broken", recipe, stop_at=9)  # it must not start again
+        fitting_of(tmp_path / "broken", settings, stop_at=13).run(Budget(40), ignore)
+    resumed = fitting_of(tmp_path / "broken", settings, stop_at=9)  # it must not start again
     assert resumed.run(Budget(40), ignore).curve == curve
     assert same_weights(resumed, unbroken)
     assert curve[-1]["loss"] < curve[0]["loss"]
@@ -81,8 +81,8 @@ def test_a_finished_fit_is_loaded_and_leaves_one_file(tmp_path):
 
 def test_newer_unfit_and_damaged_checkpoints_are_refused(tmp_path):
     path, network = tmp_path / "weights.safetensors", nn.Linear(1, 1)
-    for description, fault in (({"format": checkpoints.FORMAT + 1}, "format 2"), ({}, "damaged")):
-        checkpoints.write_checkpoint(path, {"a": torch.ones(2)}, description)
+    for description, fault in (({"format": fitting.FORMAT + 1}, "format 2"), ({}, "damaged")):
+        fitting.write_checkpoint(path, {"a": torch.ones(2)}, description)
         with pytest.raises(InputError, match=fault):
             fitting.load_fitted(path, network)
     path.write_bytes(path.read_bytes()[:-3])

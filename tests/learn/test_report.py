@@ -10,9 +10,9 @@ import pytest
 from folders import rows
 
 import mariogen
-from mariogen.learn import report, tables
-from mariogen.learn.findings import finding, summarise
-from mariogen.learn.gallery import exhibits
+from mariogen.learn.report import tables
+from mariogen.learn.report.gallery import exhibits
+from mariogen.learn.report.page import finding, summarise, write_report
 from mariogen.learn.runs import Run, write_predictions
 from mariogen.learn.settings import TrainSettings
 from mariogen.learn.study import train
@@ -110,9 +110,9 @@ def test_text_from_users_is_escaped(run, path, monkeypatch):
     data, copy = mariogen.load(path), shutil.copytree(run.path, path / "runs/copy")
     first = exhibits(Run.open(copy), data)[0]
     hostile = first._replace(question=replace(first.question, question=MARKUP, answer=MARKUP))
-    monkeypatch.setattr(report, "exhibits", lambda *_: [hostile])
+    monkeypatch.setattr("mariogen.learn.report.page.exhibits", lambda *_: [hostile])
     record = run.record.model_copy(update={"settings": run.settings.model_copy(update={"reader": MARKUP})})
-    report.write_report(Run(copy, record), data)
+    write_report(Run(copy, record), data)
     page = (copy / "report.html").read_text(encoding="utf-8")
     assert MARKUP not in page
     assert page.count("&lt;script&gt;") == 3

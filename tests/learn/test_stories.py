@@ -12,15 +12,15 @@ from typer.testing import CliRunner
 import mariogen
 from mariogen.cli import app
 from mariogen.evaluation.sampling import select
-from mariogen.learn import features, fitting
-from mariogen.learn.encoder import CHANNELS, SALIENT, STEP
+from mariogen.learn.encoder import features
+from mariogen.learn.encoder.network import CHANNELS, SALIENT
+from mariogen.learn.models.registry import STEP
 from mariogen.learn.settings import TaskSettings
-from mariogen.learn.stories import frames, mcm
-from mariogen.learn.stories.choices import Choices
-from mariogen.learn.stories.rules import rules
-from mariogen.learn.stories.streams import Streams, enemies_named
-from mariogen.learn.stories.study import train_choices
-from mariogen.learn.stories.tasks import VARIANTS, causal_accuracy, story_accuracy
+from mariogen.learn.stories import mcm
+from mariogen.learn.stories.choices import Choices, heuristics
+from mariogen.learn.stories.streams import CAST, PERIOD, Streams, enemies_named
+from mariogen.learn.stories.study import VARIANTS, Causal, Story
+from mariogen.learn.training import fitting
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
 from mariogen.qa.templates import Templates
@@ -43,8 +43,7 @@ def runs(data):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(features, "_encode", lambda _encoder, clip, _drawn: clock([clip])[0].numpy())
         return {
-            task: train_choices(data.path, task, TaskSettings(name=task, **BRIEF))
-            for task in ("causal", "story")
+            kind.task: kind(TaskSettings(name=kind.task, **BRIEF)).run(data.path) for kind in (Causal, Story)
         }
 
 
@@ -96,8 +95,8 @@ def test_a_stopped_run_ends_as_an_unbroken_one(data, runs, monkeypatch):
     save, settings = fitting.Fitting._save, TaskSettings(name="stopped", **BRIEF)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(fitting.Fitting, "_save", stop)
-        train_choices(data.path, "causal", settings)
-    resumed = train_choices(data.path, "causal", settings)
+        Causal(settings).run(data.path)
+    resumed = Causal(settings).run(data.path)
     ours, theirs = (load_file(run / "models/ours.safetensors") for run in (resumed, runs["causal"]))
     assert all(torch.equal(ours[name], theirs[name]) for name in ours)
 
@@ -115,26 +114,27 @@ def test_the_command_prints_the_table_and_refuses_what_it_would_ignore(data, run
 def test_an_empty_split_is_named(data):
     build(data.path, ["NT", "ET", "HT", "CAUSAL"], BuildSettings(size=1), "tiny")
     with pytest.raises(mariogen.InputError, match=r"CAUSAL has no \w+ split"):
-        train_choices(data.path, "causal", TaskSettings(set_name="tiny"))
+        Causal(TaskSettings(set_name="tiny")).run(data.path)
 
 
 def test_accuracies_by_part():
     right = np.array([True, False, False, True])
     causal = pa.table({"steps": [1, 1, 3, 0], "nextqa_type": ["CW", "CW", "CW", "TN"]})
     expected = {"ALL": 50, "one step": 50, "longer chain": 0, "CW": 100 / 3, "TN": 100}
-    assert causal_accuracy(causal, right) == pytest.approx(expected)
+    assert Causal.accuracy(causal, right) == pytest.approx(expected)
     story = pa.table({"difficulty": [3, 4, 4, 4]})
-    assert story_accuracy(story, right) == pytest.approx(
+    assert Story.accuracy(story, right) == pytest.approx(
         {"level 3": 100, "level 4": 100 / 3, "mean": 200 / 3, "ALL": 50}
     )
 
 
-def test_the_rules_pick_what_they_are_named_for():
+def test_the_heuristics_pick_what_they_are_named_for():
     options = [["a very long answer", "red koopa", "it"], ["a goomba", "died first"]]
     asked = {"question": ["Which red koopa?", "Who died?"], "options": options, "answer_index": [0, 0]}
     choices = Choices(pa.table(asked | {"episode": [0, 0], "begin": [0, 0], "end": [8, 8], "skin": ["", ""]}))
     picks = {
-        name: choices.pick(np.arange(2), rule(np.arange(2))).tolist() for name, rule in rules(choices).items()
+        name: choices.pick(np.arange(2), rule(np.arange(2))).tolist()
+        for name, rule in heuristics(choices).items()
     }
     assert picks == {"shortest": [2, 0], "longest": [0, 1], "similarity": [1, 1]}
 
@@ -148,11 +148,11 @@ def test_pictures_and_characters_are_of_the_same_frames_inside_the_scene(data, s
     for row in range(0, len(streams.choices.table), 7):
         scene, batch = streams.choices.clips[streams.choices.clip[row]], streams.batch(np.array([row]), True)
         first = scene.begin + (int(batch.pictures[0, 0, -1, 0]) - scene.begin) % 256
-        shown = np.arange(first, scene.end, frames.PERIOD)
-        assert scene.begin + STEP <= first < scene.begin + frames.PERIOD
+        shown = np.arange(first, scene.end, PERIOD)
+        assert scene.begin + STEP <= first < scene.begin + PERIOD
         assert batch.pictures[0, :, -1, 0].tolist() == (shown % 256).tolist()
         present = data.characters(scene.episode, first, scene.end)["frame"].to_pylist()
-        counts = [min(present.count(frame), frames.CAST) for frame in shown]
+        counts = [min(present.count(frame), CAST) for frame in shown]
         assert batch.characters[0].any(-1).sum(-1).tolist() == counts
 
 
@@ -166,11 +166,11 @@ def test_without_annotations_nobody_is_named_or_marked(streams):
 @torch.no_grad()
 def test_an_options_score_depends_on_neither_its_place_nor_the_batch(streams):
     network, rows = mcm.ContextMatching(len(streams.words), mcm.Variant()), alike_rows(streams)
-    together = network(streams.batch(rows, True)).options
+    together = network(streams.batch(rows, True)).logits
     for index in (0, -1):
         alone = streams.batch(rows[[index]], True)
         alone = alone._replace(options=alone.options.flip(1), option_names=alone.option_names.flip(1))
-        torch.testing.assert_close(network(alone).options[0].flip(0), together[index], atol=1e-5, rtol=1e-4)
+        torch.testing.assert_close(network(alone).logits[0].flip(0), together[index], atol=1e-5, rtol=1e-4)
 
 
 def test_the_high_level_is_a_softmax_within_each_group():

@@ -12,15 +12,14 @@ from typer.testing import CliRunner
 import mariogen
 from mariogen.cli import app
 from mariogen.errors import InputError
-from mariogen.learn import fitting
 from mariogen.learn.settings import StoryboardSettings
-from mariogen.learn.storyboards import matching, scorers, vq_trans
+from mariogen.learn.storyboards import scorers, vq_trans
 from mariogen.learn.storyboards.boards import Boards
-from mariogen.learn.storyboards.encoder import WIDTH
+from mariogen.learn.storyboards.encoder import REACH, WIDTH, cut_surroundings
 from mariogen.learn.storyboards.scenery import COLUMNS, ROWS, SceneryOrderer
-from mariogen.learn.storyboards.scorers import Batch, Seen, take_turns
+from mariogen.learn.storyboards.scorers import BoardBatch, BoardTasks, EncodedBoards, take_turns
 from mariogen.learn.storyboards.study import train_storyboards
-from mariogen.learn.storyboards.tasks import Tasks
+from mariogen.learn.training import fitting
 from mariogen.pipeline.build import build
 from mariogen.qa.ordering import kendall_tau, parse_order
 from mariogen.qa.settings import BuildSettings
@@ -104,9 +103,9 @@ def test_the_command_prints_the_table_and_refuses_other_tasks_options(data, run)
 
 def test_a_model_that_knows_the_answers_scores_one_on_both_tasks(data):
     boards = Boards(data, data.questions(), [])
-    tasks = Tasks(Seen(boards, torch.empty(0), torch.empty(0)))
+    tasks = BoardTasks(EncodedBoards(boards, torch.empty(0), torch.empty(0)))
 
-    def oracle(batch):
+    def oracle(_encoded, batch):
         truth = scorers.padded(boards.ordered)
         return (truth[:, :, None] == batch.candidates[:, None]).float()
 
@@ -130,9 +129,9 @@ def test_turns_take_their_best_unused_candidates():
     ],
 )
 def test_each_baseline_reads_its_pieces(baseline, pieces):
-    batch = Batch(torch.tensor([[2, 3, 4, 5, 6, 7, 0]]), torch.tensor([3]), torch.arange(8)[None])
-    seen = Seen(None, torch.eye(8), None)  # frame n shows word n
-    scores = baseline(lambda words: functional.one_hot(words, 8).sum(1).float(), seen, batch)[0]
+    batch = BoardBatch(torch.tensor([[2, 3, 4, 5, 6, 7, 0]]), torch.tensor([3]), torch.arange(8)[None])
+    encoded = EncodedBoards(None, torch.eye(8), None)  # frame n shows word n
+    scores = baseline(lambda words: functional.one_hot(words, 8).sum(1).float(), encoded, batch)[0]
     assert [[word for word in range(1, 8) if turn[word]] for turn in scores] == pieces
 
 
@@ -165,8 +164,8 @@ def test_the_orderer_without_text_ignores_the_given_order_and_padding():
 
 
 def test_surroundings_are_centred_on_the_mark(data):
-    boards, reach = Boards(data, data.questions(split="train"), []), matching.REACH
-    cuts, pictures = matching.cut_surroundings(boards), list(boards.pictures())
+    boards, reach = Boards(data, data.questions(split="train"), []), REACH
+    cuts, pictures = cut_surroundings(boards), list(boards.pictures())
     for item, rows in zip(boards.items, boards.ordered, strict=True):
         events, scenes, _ = data.recording(item.episode)
         ends = scenes.frames["sprites"].astype(int).cumsum()

@@ -12,11 +12,16 @@ from safetensors.torch import load_file
 import mariogen
 from mariogen.errors import InputError
 from mariogen.evaluation.sampling import select
-from mariogen.learn import cache, features, hardware, jobs
+from mariogen.learn import hardware
 from mariogen.learn.answering import Answerer
-from mariogen.learn.runs import Job, Run
-from mariogen.learn.settings import MODELS, SUBSETS, TrainSettings
+from mariogen.learn.encoder import features
+from mariogen.learn.models.registry import MODELS
+from mariogen.learn.runs import Job, Run, identify
+from mariogen.learn.settings import SUBSETS, TrainSettings
 from mariogen.learn.study import train
+from mariogen.learn.training import jobs
+from mariogen.learn.training.optimiser import OptimiserSettings
+from mariogen.learn.training.trainer import Trainer
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
 from mariogen.store.files import locked
@@ -98,10 +103,10 @@ def test_a_run_that_began_with_every_question_goes_on_with_them(path):
 
 
 def test_a_stopped_run_goes_on_to_the_same_weights(path, monkeypatch):
-    recipe = jobs.Recipe(steps=0, batch=16, rate=1e-3, matrix_rate=0.02, check_steps=2)
-    monkeypatch.setattr(jobs, "recipe_for", lambda *_: recipe)
+    optimiser = OptimiserSettings(steps=0, batch=16, rate=1e-3, matrix_rate=0.02, check_steps=2)
+    monkeypatch.setattr(jobs, "optimiser_for", lambda *_: optimiser)
     unbroken = train(path, brief(steps=6, name="unbroken"))
-    validate, scores = jobs.Trainer._validate, []
+    validate, scores = Trainer._validate, []
 
     def stopping(trainer):
         scores.append(validate(trainer))
@@ -109,7 +114,7 @@ def test_a_stopped_run_goes_on_to_the_same_weights(path, monkeypatch):
             raise KeyboardInterrupt
         return scores[-1]
 
-    monkeypatch.setattr(jobs.Trainer, "_validate", stopping)
+    monkeypatch.setattr(Trainer, "_validate", stopping)
     with pytest.raises(KeyboardInterrupt):
         train(path, brief(steps=6, name="broken"))
     resumed = train(path, brief(steps=6, name="broken"))
@@ -161,9 +166,9 @@ def test_other_subsets_and_more_play_leave_the_cache_and_a_named_run_alone(path,
 
 def test_new_art_is_new_data(few_questions, monkeypatch):
     data = mariogen.load(few_questions)
-    before, draw = cache.identify(data, SUBSETS), data.sample
+    before, draw = identify(data, SUBSETS), data.sample
     monkeypatch.setattr(data, "sample", lambda *given, **named: draw(*given, **named) // 2)
-    assert cache.identify(data, SUBSETS) != before
+    assert identify(data, SUBSETS) != before
 
 
 def test_a_name_with_other_settings_is_refused(path):
@@ -258,3 +263,9 @@ def test_a_run_that_is_not_ours_to_open_says_why(tmp_path, record, fault):
     (tmp_path / "run.json").write_text(json.dumps(record))
     with pytest.raises(InputError, match=fault):
         Run.open(tmp_path)
+
+
+def test_the_shared_encoder_keeps_the_name_that_earlier_caches_gave_it(path):
+    assert [file.name for file in path.glob("cache/*/*/encoder-*")] == [
+        "encoder-9ad5f3a49029a5b1.safetensors"
+    ]

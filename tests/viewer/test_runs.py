@@ -10,15 +10,16 @@ from viewer.driving import scrolls_sideways
 import mariogen
 from mariogen.evaluation.sampling import select
 from mariogen.figures.showcase import write_showcase
-from mariogen.learn import features
-from mariogen.learn.encoder import CHANNELS, SALIENT, STEP
-from mariogen.learn.findings import summarise
+from mariogen.learn.encoder import features
+from mariogen.learn.encoder.network import CHANNELS, SALIENT
+from mariogen.learn.models.registry import STEP
+from mariogen.learn.report.page import summarise
+from mariogen.learn.report.tables import accuracy_table
 from mariogen.learn.runs import Run
 from mariogen.learn.settings import StoryboardSettings, TaskSettings, TrainSettings
-from mariogen.learn.stories.study import train_choices
+from mariogen.learn.stories.study import Causal, Story
 from mariogen.learn.storyboards.study import train_storyboards
 from mariogen.learn.study import train
-from mariogen.learn.tables import accuracy_table
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
 
@@ -40,8 +41,8 @@ def data(folder, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(features, "_encode", blank)
         train(path, TrainSettings(name="curriculum", **BRIEF))
-        for task in "causal", "story":
-            train_choices(path, task, TaskSettings(name=task, **BRIEF))
+        for kind in Causal, Story:
+            kind(TaskSettings(name=kind.task, **BRIEF)).run(path)
     train_storyboards(path, StoryboardSettings(name="storyboard", **BRIEF))
     return mariogen.load(path)
 

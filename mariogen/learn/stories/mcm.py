@@ -13,11 +13,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mariogen.learn.encoder import CHANNELS
-from mariogen.learn.stories.choices import Scores
-from mariogen.learn.stories.frames import CHARACTER_CHANNELS
-from mariogen.learn.stories.streams import Batch
-from mariogen.learn.text import PADDING, UNKNOWN
+from mariogen.learn.encoder.network import CHANNELS
+from mariogen.learn.models.text import PADDING, UNKNOWN
+from mariogen.learn.stories.streams import CHARACTER_CHANNELS, StoryBatch
+from mariogen.learn.training.trainer import Scores
 from mariogen.vocabulary import ENEMIES
 
 WIDTH = 48  # D; the paper's is 300
@@ -58,7 +57,7 @@ class ContextMatching(nn.Module):
             {f"{stream}_{level}": Selector() for stream in variant.streams for level in variant.levels}
         )
 
-    def forward(self, batch: Batch) -> Scores:
+    def forward(self, batch: StoryBatch) -> Scores:
         question = self._read(batch.question[:, None], batch.question_names[:, None])
         options = self._read(batch.options, batch.option_names)
         cast = question.names.maximum(options.names) @ self.cast.weight  # [B, O, D]
@@ -98,7 +97,7 @@ class Script(nn.Module):
         super().__init__()
         self.context = Context(WIDTH + len(ENEMIES))
 
-    def forward(self, batch: Batch, words: nn.Embedding) -> tuple[Level, Tensor]:
+    def forward(self, batch: StoryBatch, words: nn.Embedding) -> tuple[Level, Tensor]:
         """The low level, and the line of each of its items."""
         present = batch.script != PADDING
         states = self.context(torch.cat([words(batch.script), batch.script_names], -1), present)
@@ -114,7 +113,7 @@ class Visual(nn.Module):
         self.frame = nn.Linear(2 * WIDTH, WIDTH)
         self.context = Context(WIDTH)
 
-    def forward(self, batch: Batch, _words: nn.Embedding) -> tuple[Level, Tensor]:
+    def forward(self, batch: StoryBatch, _words: nn.Embedding) -> tuple[Level, Tensor]:
         """The low level, and the shot of each of its items."""
         pictures = self.pictures(batch.pictures * (3 / 255)).relu_().sum(2)
         characters = self.characters(batch.characters * (1 / 255)).relu_().sum(2)
@@ -131,10 +130,10 @@ def high_level(low: Level, groups: Tensor, cast: Tensor) -> Level:
     """Each line or shot as the mean of its items, weighted by attention to the characters asked about."""
     members = (functional.one_hot(groups) * low.present[..., None]).mT.float()  # [B, groups, T]
     states = low.states[:, 0]
-    liking = (cast @ states.mT / WIDTH**0.5).clamp(-20, 20).exp()  # [B, O, T]
-    weights = members[:, None] * liking[:, :, None]
+    affinity = (cast @ states.mT / WIDTH**0.5).clamp(-20, 20).exp()  # [B, O, T]
+    weights = members[:, None] * affinity[:, :, None]
     pooled = (weights.flatten(1, 2) @ states).unflatten(1, weights.shape[1:3])
-    totals = (liking @ members.mT).clamp(min=1e-10)  # a softmax within each group
+    totals = (affinity @ members.mT).clamp(min=1e-10)  # a softmax within each group
     return Level(pooled / totals[..., None], members.any(-1), (members @ low.names).clamp(max=1))
 
 

@@ -9,12 +9,12 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from mariogen import render
+from mariogen.arrays import Pixels
 from mariogen.dataset import Dataset
-from mariogen.learn.text import number_words
+from mariogen.learn.models.text import number_words
 from mariogen.qa.ordering import parse_order
 from mariogen.qa.question import Question
 from mariogen.qa.storyboards import KEYFRAMES
-from mariogen.records import Array
 
 LONGEST = KEYFRAMES[-1]
 NO_FRAME = -1
@@ -39,7 +39,7 @@ class Boards:
     def __len__(self) -> int:
         return len(self.items)
 
-    def pictures(self) -> Iterator[Array]:
+    def pictures(self) -> Iterator[Pixels]:
         """Each keyframe at half size: uint8 [120, 160, 3]"""
         for episode, keyframes in groupby(self.keyframes, lambda keyframe: keyframe[0]):
             scenes = self.data.scenes(episode)
@@ -58,8 +58,8 @@ def padded(lists: Iterable[Sequence[int]]) -> Tensor:
 
 
 def batches(size: int, batch: int, start: int) -> Iterator[tuple[Tensor, torch.Generator]]:
-    """For each step, its rows and its dice. They follow from the step, so a resumed run sees the same."""
+    """Each step's rows and random generator. They follow from the step, so a resumed run gets the same."""
     while True:
-        dice = torch.Generator().manual_seed(start)
-        yield torch.randperm(size, generator=dice)[:batch], dice
+        rng = torch.Generator().manual_seed(start)
+        yield torch.randperm(size, generator=rng)[:batch], rng
         start += 1

@@ -8,11 +8,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mariogen.learn.encoder import as_input
-from mariogen.learn.optimising import Recipe
+from mariogen.learn.encoder.network import as_input
 from mariogen.learn.storyboards.encoder import WIDTH
+from mariogen.learn.training.optimiser import OptimiserSettings
 
-RECIPE = Recipe(steps=1500, batch=32, rate=3e-3, matrix_rate=0.02, check_steps=500)
+OPTIMISER = OptimiserSettings(steps=1500, batch=32, rate=3e-3, matrix_rate=0.02, check_steps=500)
 SHRINK = 4  # from a half-size frame to a thumbnail
 ROWS, COLUMNS = 30, 40
 SHIFTS = 2 * COLUMNS

@@ -4,11 +4,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mariogen.learn.optimising import Recipe
 from mariogen.learn.storyboards.boards import LONGEST, NO_FRAME
 from mariogen.learn.storyboards.encoder import WIDTH
+from mariogen.learn.training.optimiser import OptimiserSettings
 
-RECIPE = Recipe(steps=2500, batch=32, rate=3e-3, matrix_rate=0.02, check_steps=500)
+OPTIMISER = OptimiserSettings(steps=2500, batch=32, rate=3e-3, matrix_rate=0.02, check_steps=500)
 CODES, CODE_WIDTH, LAYERS, HEADS = 4096, 32, 3, 4
 STRIDE = 3  # words to a token of the prefix
 SHARPNESS, COMMITMENT = 20, 0.25

@@ -1,0 +1,1 @@
+"""The curriculum's models. `registry` lists them, and loads without torch."""
