@@ -52,7 +52,7 @@ class Answerer:
         self.job, self.device = folder.choose(model, case, seed), choose_device(device)
         with read_checkpoint(folder.weights(self.job)) as (weights, description):
             name, protocol, size = (description[part] for part in ("model", "protocol", "size"))
-            self.vocabulary = Vocabulary(**description["language"])
+            self.vocabulary = Vocabulary(**description["language"])  # its name in the checkpoint format
             self.network = Network(name, protocol, size, self.vocabulary)
             self.network.load_state_dict(weights)
         self.network.to(self.device).eval()
