@@ -3,38 +3,49 @@
 import atexit
 import gc
 import sys
+from collections.abc import Callable
 from io import TextIOWrapper
-from typing import Annotated
+from itertools import chain
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from mariogen.cli import browsing, checking, demo, exporting, generating, learning, recording, scoring
 from mariogen.errors import CheckError, InputError, describe
 
+SECTIONS: dict[str, list[Callable[..., None]]] = {
+    "Getting started": [demo.demo, generating.init],
+    "Making data": [generating.simulate, generating.build_qa],
+    "Your own levels, play and logs": [recording.level, recording.play, recording.import_log],
+    "Checking data": [checking.audit, checking.verify],
+    "Viewing and exporting": [browsing.browse, exporting.clip, exporting.export],
+    "Testing a model": [scoring.evaluate, scoring.score],
+    "Training": [learning.train, learning.ask],
+}
+
+
+class SectionedGroup(TyperGroup):
+    """Lists the commands by section. Typer's own panels need Rich, which would slow `--help`."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        room = formatter.width - width - 6  # after the indent and the gaps
+        for title, functions in SECTIONS.items():
+            names = [function.__name__.replace("_", "-") for function in functions]
+            rows = [(name.ljust(width), self.commands[name].get_short_help_str(room)) for name in names]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+
 app = typer.Typer(
+    cls=SectionedGroup,
     help="Video question-answering data from a platformer that plays itself.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (
-    demo.demo,
-    generating.init,
-    generating.simulate,
-    generating.build_qa,
-    recording.play,
-    recording.import_log,
-    recording.level,
-    learning.train,
-    learning.ask,
-    checking.audit,
-    checking.verify,
-    browsing.browse,
-    exporting.export,
-    exporting.clip,
-    scoring.score,
-    scoring.evaluate,
-):
+for command in chain.from_iterable(SECTIONS.values()):
     app.command()(command)
 
 

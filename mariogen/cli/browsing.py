@@ -38,11 +38,9 @@ def browse(
     import webbrowser
 
     from mariogen.progress import say
-    from mariogen.viewer.guards import new_token
     from mariogen.viewer.quiz import Offer
-    from mariogen.viewer.routes import application
-    from mariogen.viewer.server import Server
-    from mariogen.viewer.site import Site
+    from mariogen.viewer.server import Server, new_token
+    from mariogen.viewer.site import Site, application
 
     site = Site(data, set_name, answers, Offer(names_in(subset), split, limit, alone=quiz_only))
     server = Server(application(site), host, port, site.sittings.lasting_token if quiz_only else new_token)

@@ -76,7 +76,7 @@ def clip(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Write one clip as a video or a contact sheet."""
-    from mariogen.export.single import find_question, write_clip
+    from mariogen.export.footage import find_question, write_clip
 
     dataset = mariogen.load(data, set_name)
     item = find_question(dataset, id.strip().lower())

@@ -23,8 +23,8 @@ def level(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Check a level file, and draw all of it."""
+    from mariogen.figures.level_map import draw_level
     from mariogen.game import read_level
-    from mariogen.playing.maps import draw_level
     from mariogen.render.videos import png
     from mariogen.store.files import write_out
 

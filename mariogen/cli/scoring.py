@@ -109,9 +109,9 @@ def evaluate(
     from mariogen.evaluation.sampling import Sampling
     from mariogen.evaluation.scoring.predictions import read_predictions
     from mariogen.evaluation.scoring.report import report
-    from mariogen.evaluation.served.asking import Limits
+    from mariogen.evaluation.served.client import ChatClient
+    from mariogen.evaluation.served.dispatch import Limits
     from mariogen.evaluation.served.evaluation import Evaluation
-    from mariogen.evaluation.served.server import Server
     from mariogen.evaluation.served.setup import Setup
     from mariogen.progress import say
 
@@ -120,11 +120,10 @@ def evaluate(
     sent = {"model": model, "input": input, "temperature": temperature, "extra_body": extra_body}
     setup = Setup.model_validate(seen | told | sent)
     sampling = Sampling(**seen, **_given(subsets=names_in(subset), split=split, limit=limit))
-    with closing(Server(base_url, api_key_env, timeout, retries)) as server:
+    with closing(ChatClient(base_url, api_key_env, timeout, retries)) as client:
         dataset = mariogen.load(data, set_name)
-        result = Evaluation(dataset, sampling, setup, Limits(workers, max_tokens, keep_going)).run(
-            server, out
-        )
+        evaluation = Evaluation(dataset, sampling, setup, Limits(workers, max_tokens, keep_going))
+        result = evaluation.run(client, out)
     _print(report(dataset, result.questions, read_predictions(result.path), lexicon=lexicon), as_json)
     for cause, count in result.failures.most_common():
         say(f"No reply to {count:,} questions: {cause}")
@@ -140,7 +139,7 @@ def _given(**options: Any) -> dict[str, Any]:
 
 def _print(report: "Report", as_json: bool) -> None:
     from mariogen.cli.printing import print_table
-    from mariogen.evaluation.scoring.tables import measure_table, notes, outcome_table
+    from mariogen.evaluation.scoring.report import measure_table, notes, outcome_table
 
     if as_json:
         print(json.dumps(report.to_json(), indent=1))

@@ -1,12 +1,13 @@
 """The fixed sample that export, evaluate and score share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel
 
+from mariogen.arrays import Ints
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.pipeline.logs import read_log
@@ -16,7 +17,6 @@ from mariogen.qa.reach import blocks_of, within_reach
 from mariogen.qa.settings import BuildSettings
 from mariogen.qa.table import reworded
 from mariogen.qa.wording import Wording
-from mariogen.records import Array
 
 
 class Sampling(BaseModel, frozen=True):
@@ -60,6 +60,16 @@ def settings_of(data: Dataset, subset: str, lexicon: str | None = None) -> Build
     return BuildSettings.model_validate(saved if lexicon is None else saved | {"lexicon": lexicon})
 
 
+def as_arguments(options: Mapping[str, object]) -> list[str]:
+    """Options as the command line takes them: `{"subset": ("NT", "ET")}` gives `--subset NT,ET`."""
+    return [
+        word
+        for name, value in options.items()
+        if value is not None
+        for word in (f"--{name}", ",".join(value) if isinstance(value, list | tuple) else str(value))
+    ]
+
+
 def sample_of(table: pa.Table, limit: int) -> pa.Table:
     order = _turns(table)
     paired = np.asarray(table["pair"].is_valid())[order]
@@ -71,7 +81,7 @@ def sample_of(table: pa.Table, limit: int) -> pa.Table:
     return table.take(np.sort(taken))
 
 
-def _turns(table: pa.Table) -> Array:
+def _turns(table: pa.Table) -> Ints:
     """Rows, block by block, so that any number of the first has each subset, split and type in proportion."""
     blocks = blocks_of(table)
     _, heads, sizes = np.unique(blocks, return_index=True, return_counts=True)

@@ -17,7 +17,7 @@ from mariogen.export.formats.nextqa import NextQA
 from mariogen.export.formats.tevis import TeViS
 from mariogen.export.formats.webdataset import WebDataset
 from mariogen.export.layout import ExportSettings, Layout
-from mariogen.export.lock import claimed
+from mariogen.export.lock import export_lock
 from mariogen.pipeline.workers import pool
 from mariogen.progress import say
 from mariogen.qa.question import Questions
@@ -58,7 +58,7 @@ def export(
         footage = ()
         notes.append(f"No frames were written. {cause}")
     try:
-        with pool(workers, scheduler) as executor, claimed(out, data, layout.settings):
+        with pool(workers, scheduler) as executor, export_lock(out, data, layout.settings):
             encoded = encode_missing(data, layout.out, footage, executor)
             say("Writing the questions")
             layout.write()

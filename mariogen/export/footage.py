@@ -1,4 +1,4 @@
-"""Drawing and encoding an export's videos and pictures, side by side."""
+"""Clips as files: an export's videos and pictures, which are encoded side by side, or a single clip."""
 
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Sequence
@@ -7,23 +7,30 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
+import numpy as np
+import pyarrow.compute as pc
+
+from mariogen.arrays import Pixels
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.pipeline.workers import map_ahead
 from mariogen.progress import working
 from mariogen.qa.question import Question, Questions
-from mariogen.records import Array
-from mariogen.render.videos import mp4, png
-from mariogen.store.files import write_bytes
+from mariogen.render import contact_sheet
+from mariogen.render.videos import gif, mp4, png
+from mariogen.store.files import write_bytes, write_out
+from mariogen.vocabulary import FPS
 
 BATCH = 8  # files: about half a second's work, which is how long Ctrl-C waits
 BATCHES_AHEAD = 2048  # enough to keep a cluster busy
 
-ENCODERS: dict[str, Callable[[Array], bytes]] = {
+ENCODERS: dict[str, Callable[[Pixels], bytes]] = {
     ".mp4": mp4,
     ".png": lambda frames: png(frames[0]),
     ".dat": lambda frames: b64encode(png(frames[0])),  # MarioQA's frames
 }
+
+SHEET_FRAMES = 16
 
 
 class Footage(NamedTuple):
@@ -75,3 +82,24 @@ def why_undrawable(data: Dataset, items: Questions) -> str | None:
 
 def _frames_in(footage: Iterable[Footage]) -> int:
     return sum(each.end - each.begin for each in footage)
+
+
+def find_question(data: Dataset, name: str) -> Question:
+    """The question with this id, or the first about the clip of this name."""
+    for subset in data.subsets_named(None):
+        table = data.questions(subset).table
+        if found := Questions(table.filter((pc.field("id") == name) | (pc.field("clip") == name))):
+            return found[0]
+    raise InputError(f"No question or clip is called {name!r} in set {data.set!r} of {data.path}.")
+
+
+def write_clip(frames: Pixels, path: Path, overwrite: bool = False) -> None:
+    encoders: dict[str, Callable[[Pixels], bytes]] = {".mp4": mp4, ".gif": gif, ".png": _sheet}
+    if path.suffix.lower() not in encoders:
+        raise InputError(f"--out must end in .mp4, .gif or .png (a contact sheet), and {path} doesn't.")
+    write_out(path, encoders[path.suffix.lower()](frames), overwrite)
+
+
+def _sheet(frames: Pixels) -> bytes:
+    shown = np.linspace(0, len(frames) - 1, SHEET_FRAMES).round().astype(int)
+    return png(contact_sheet(frames[shown], (shown / FPS).tolist()))

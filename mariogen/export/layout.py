@@ -3,6 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
@@ -14,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.evaluation.prompts import Prompts, prompts_of
-from mariogen.evaluation.sampling import select
+from mariogen.evaluation.sampling import as_arguments, select
 from mariogen.export.footage import Footage
 from mariogen.qa.question import SCHEMA, Question, Questions
 from mariogen.store.files import replacing
@@ -24,6 +25,7 @@ PROMPT_SWITCHES = ("--open-ended", "--no-rules")
 PROMPTED_SCHEMA = pa.schema([*SCHEMA, ("prompt", pa.string()), ("open_ended", pa.bool_())])
 PAPERS_SPLITS = {"train": "train", "validation": "val", "test": "test"}
 PAPERS_OPTIONS = 5  # NExT-QA and DramaQA have exactly this many options
+LOOSE = ".clips"  # videos wait here until their shard is packed
 
 
 class ExportSettings(BaseModel):
@@ -59,15 +61,8 @@ class ExportSettings(BaseModel):
 
     def choice(self) -> list[str]:
         """The arguments that choose and word the questions."""
-        values = {
-            "--subset": self.subsets and ",".join(self.subsets),
-            "--split": self.split,
-            "--limit": self.limit,
-            "--fps": self.fps,
-            "--frames": self.frames,
-            "--lexicon": self.lexicon,
-        }
-        return [str(word) for pair in values.items() if pair[1] for word in pair]
+        others = self.model_dump(include={"split", "limit", "fps", "frames", "lexicon"})
+        return as_arguments({"subset": self.subsets, **others})
 
 
 class Layout(ABC):
@@ -88,15 +83,8 @@ class Layout(ABC):
 
     @classmethod
     def choose(cls, data: Dataset, settings: ExportSettings) -> Questions:
-        return select(
-            data,
-            settings.subsets,
-            settings.split,
-            limit=settings.limit,
-            fps=settings.fps,
-            lexicon=settings.lexicon,
-            frames=settings.frames,
-        )
+        options = settings.model_dump(include={"limit", "fps", "frames", "lexicon"})
+        return select(data, settings.subsets, settings.split, **options)
 
     def fitted(self) -> "Layout":
         """This layout, or a variant that suits its questions better."""
@@ -146,6 +134,52 @@ class Layout(ABC):
         if not (self.out / name).exists():
             with replacing(self.out / name) as draft, draft.open("wb") as file:
                 file.writelines(piece.encode() if isinstance(piece, str) else piece for piece in pieces)
+
+
+class VideoLayout(Layout):
+    """A format that shows each question's clip as a video, which would give a storyboard's order away."""
+
+    takes = "no storyboards"
+
+    def holds(self, item: Question) -> bool:
+        return item.keyframes is None
+
+
+class Sharded(Layout):
+    """A format that packs its videos into a few large files."""
+
+    @abstractmethod
+    def shard_rows(self) -> dict[str, list[int]]:
+        """Each shard's file, and its rows of `items`. All questions about one video share a shard."""
+
+    @abstractmethod
+    def pack(self, items: Questions, file: Path) -> None:
+        """Write one shard, with no dates or owners in it, so that its bytes repeat."""
+
+    def video(self, item: Question) -> str:
+        return f"{LOOSE}/{video_name(item)}.mp4"
+
+    def footage(self) -> Iterator[Footage]:
+        for name, items in self.shards():
+            if not (self.out / name).exists():
+                yield from (Footage.of(item, self.video(item)) for item in items)
+
+    def write_shards(self) -> None:
+        for name, items in self.shards():
+            if not (self.out / name).exists():
+                with replacing(self.out / name) as draft:
+                    self.pack(items, draft)
+            for video in set(map(self.video, items)):
+                (self.out / video).unlink(missing_ok=True)
+        with suppress(OSError):  # it is gone, or someone has put a file in it
+            (self.out / LOOSE).rmdir()
+
+    def shards(self) -> Iterator[tuple[str, Questions]]:
+        return ((name, Questions(self.items.table.take(rows))) for name, rows in self._rows.items())
+
+    @cached_property
+    def _rows(self) -> dict[str, list[int]]:
+        return self.shard_rows()
 
 
 def video_name(item: Question) -> str:

@@ -13,34 +13,34 @@ from mariogen.export.layout import ExportSettings
 from mariogen.store.files import locked, write_text
 from mariogen.store.manifest import questions_file
 
-CLAIM = ".mariogen-export.json"  # loaders skip hidden files
+RECORD = ".mariogen-export.json"  # says which export a folder holds; loaders skip hidden files
 
 
 @contextmanager
-def claimed(out: Path, data: Dataset, settings: ExportSettings) -> Iterator[None]:
+def export_lock(out: Path, data: Dataset, settings: ExportSettings) -> Iterator[None]:
     """Hold a folder that is new, is empty or has this very export in it."""
     checksums = data.folder.manifest.files
-    claim = settings.model_dump(mode="json") | {
+    record = settings.model_dump(mode="json") | {
         # Questions name their footage by its digest, so these checksums cover the play too.
         "data": [checksums[questions_file(data.set, name)] for name in data.subsets_named(settings.subsets)],
         "mariogen version": version("mariogen"),
     }
-    _check(out, claim)  # so that a stranger's folder doesn't even get a lock file
+    _check(out, record)  # so that a stranger's folder doesn't even get a lock file
     with locked(out):
-        _check(out, claim)
-        if not (out / CLAIM).exists():
-            write_text(out / CLAIM, json.dumps(claim, indent=1) + "\n")
+        _check(out, record)
+        if not (out / RECORD).exists():
+            write_text(out / RECORD, json.dumps(record, indent=1) + "\n")
         yield
 
 
-def _check(out: Path, claim: dict[str, Any]) -> None:
-    if (out / CLAIM).exists():
+def _check(out: Path, record: dict[str, Any]) -> None:
+    if (out / RECORD).exists():
         try:
-            saved = dict(json.loads((out / CLAIM).read_bytes()))
+            saved = dict(json.loads((out / RECORD).read_bytes()))
         except (ValueError, TypeError) as error:
-            raise InputError(f"{out / CLAIM} is damaged. Choose another --out.") from error
-        if other := next((name for name in claim if saved.get(name) != claim[name]), None):
-            values = "" if other == "data" else f" ({saved.get(other)} there, {claim[other]} here)"
+            raise InputError(f"{out / RECORD} is damaged. Choose another --out.") from error
+        if other := next((name for name in record if saved.get(name) != record[name]), None):
+            values = "" if other == "data" else f" ({saved.get(other)} there, {record[other]} here)"
             raise InputError(
                 f"{out} holds an export that differs in its {other}{values}. Choose another --out."
             )

@@ -7,21 +7,21 @@ from math import ceil
 import numpy as np
 import pyarrow as pa
 
+from mariogen.arrays import Bools, Ints
 from mariogen.qa.reach import blocks_of
-from mariogen.records import Array
 from mariogen.vocabulary import FPS
 
 
 @dataclass(frozen=True)
-class Trainer:
+class TrainerDefaults:
     name: str
-    sample: Callable[[int, int, int], Array]  # frame numbers, from a video's length, a rate and a cap
+    sample: Callable[[int, int, int], Ints]  # frame numbers, from a video's length, a rate and a cap
     fps: int  # its default rate
     cap: int  # its default cap on a video's frames; 0 for none
     room: int  # the frames that its default token limit takes, before it would cut the question off
     arguments: str  # how it is told another rate and cap
 
-    def shows(self, questions: pa.Table, fps: int, cap: int) -> Array:
+    def shows(self, questions: pa.Table, fps: int, cap: int) -> Bools:
         """Whether each question's frames lie as close together as its `min_fps` needs."""
         gaps = _by_length(
             questions, lambda length: np.diff([-1, *self.sample(length, fps, cap), length]).max()
@@ -54,35 +54,37 @@ def spanning(frames: int) -> int:
     return frames + 2 - frames % 2
 
 
-def _lengths(questions: pa.Table) -> Array:
+def _lengths(questions: pa.Table) -> Ints:
     return np.asarray(np.asarray(questions["end"]) - np.asarray(questions["begin"]))
 
 
-def _by_length(questions: pa.Table, measure: Callable[[int], int]) -> Array:
+def _by_length(questions: pa.Table, measure: Callable[[int], int]) -> Ints:
     lengths, length_of = np.unique(_lengths(questions), return_inverse=True)
     return np.asarray(np.array(list(map(measure, lengths.tolist())))[length_of])
 
 
-def _llava_video(length: int, fps: int, cap: int) -> Array:
+def _llava_video(length: int, fps: int, cap: int) -> Ints:
     frames = np.arange(0, length, round(FPS / fps))
     return np.linspace(0, length - 1, cap, dtype=int) if 0 < cap < len(frames) else frames
 
 
-def _qwen_vl(length: int, fps: int, cap: int) -> Array:
+def _qwen_vl(length: int, fps: int, cap: int) -> Ints:
     count = min(max(int(length / FPS * fps), 4), cap, length)
     return np.linspace(0, length - 1, count).round().astype(int)
 
 
-def _llama_factory(length: int, fps: int, cap: int) -> Array:
+def _llama_factory(length: int, fps: int, cap: int) -> Ints:
     count = min(max(int(length / FPS * fps), 1), cap, length)
     return np.linspace(0, length - 1, count, dtype=int)
 
 
 # By the start of their files' names.
 TRAINERS = {
-    "llava-video": Trainer("LLaVA-Video", _llava_video, 1, 0, 12, "--video_fps {fps} --frames_upbound {cap}"),
-    "qwen-vl": Trainer("Qwen-VL", _qwen_vl, 2, 8, 8, "--video_fps {fps} --video_max_frames {cap}"),
-    "llama-factory": Trainer(
+    "llava-video": TrainerDefaults(
+        "LLaVA-Video", _llava_video, 1, 0, 12, "--video_fps {fps} --frames_upbound {cap}"
+    ),
+    "qwen-vl": TrainerDefaults("Qwen-VL", _qwen_vl, 2, 8, 8, "--video_fps {fps} --video_max_frames {cap}"),
+    "llama-factory": TrainerDefaults(
         "LLaMA-Factory", _llama_factory, 2, 128, 24, "video_fps={fps} video_maxlen={cap}"
     ),
 }

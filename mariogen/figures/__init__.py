@@ -1,1 +1,1 @@
-"""Figures and pages that several commands show: the legend, the sunburst and the demo's page."""
+"""Figures that commands write: a level's map, the sunburst and the demo's page."""

@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mariogen.dataset import Dataset
 from mariogen.evaluation.prompts import prompts_of
-from mariogen.figures.legend import labelled_pictures
 from mariogen.qa.question import Question
+from mariogen.render.pages import labelled_pictures
 from mariogen.render.videos import mp4, png
 from mariogen.store.files import write_text
 

@@ -6,7 +6,20 @@ from typing import NamedTuple
 
 from mariogen import records, render
 from mariogen.annotations import FORMS
-from mariogen.records import CROP, FACING_LEFT, HEIGHT, HERO, TILE, WIDTH, Array, Look, Pose, Scenes, Tile
+from mariogen.arrays import Pixels
+from mariogen.records import (
+    CROP,
+    FACING_LEFT,
+    HEIGHT,
+    HERO,
+    TILE,
+    WIDTH,
+    Look,
+    Pose,
+    Scenes,
+    Tile,
+    Tiles,
+)
 
 _UNSEEN = {Tile.HIDDEN_BLOCK: Tile.EMPTY, Tile.BUMPING: Tile.USED_BLOCK}
 
@@ -54,13 +67,13 @@ class View:
         tile = Tile(self._tiles[(y + CROP) // TILE, (x + self._camera) // TILE])
         return _UNSEEN.get(tile, tile).name.lower()
 
-    def pixels(self) -> Array:
+    def pixels(self) -> Pixels:
         """uint8 RGB [240, 320, 3], as it is recorded."""
-        frame: Array = render.draw(self._scenes, self.frame, self.frame + 1)[0]
+        frame: Pixels = render.draw(self._scenes, self.frame, self.frame + 1)[0]
         return frame
 
     @cached_property
-    def _tiles(self) -> Array:
+    def _tiles(self) -> Tiles:
         tiles = self._scenes.tiles.copy()
         for _, column, row, tile in self._scenes.changes.tolist():
             tiles[row, column] = tile

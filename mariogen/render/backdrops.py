@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
-from mariogen.records import WIDTH, Array
+from mariogen.arrays import Ints
+from mariogen.records import WIDTH
 from mariogen.render.layers import Layer
-from mariogen.render.sheets import Palette, Picture
+from mariogen.render.pictures import Palette, Picture
 from mariogen.render.themes import Theme
 from mariogen.vocabulary import Stage
 
@@ -174,7 +175,7 @@ BANDS = {
 }
 
 
-def backdrop_layer(camera: Array, theme: Theme, half: bool, parallax: bool) -> Layer:
+def backdrop_layer(camera: Ints, theme: Theme, half: bool, parallax: bool) -> Layer:
     bands = BANDS[theme.stage]
     frame, index = np.divmod(np.arange(len(camera) * len(bands)), len(bands))
     scrolled = camera[frame] // np.array([band.slowness if parallax else 1 for band in bands])[index] % PERIOD

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from mariogen.records import HEIGHT, WIDTH, Array
+from mariogen.arrays import Ints, Pixels
+from mariogen.records import HEIGHT, WIDTH
+from mariogen.render.pictures import Picture
 from mariogen.render.quiet import pygame
-from mariogen.render.sheets import Picture
 
 TRANSPARENT = (255, 0, 255)
 
@@ -20,9 +21,9 @@ class Layer(NamedTuple):
 
     paint: Callable[..., Picture]
     arguments: Sequence[Iterable[Hashable]]  # of `paint`
-    frame: Array  # counted within the clip
-    x: Array  # the picture's top left corner on the full-size screen
-    y: Array
+    frame: Ints  # counted within the clip
+    x: Ints  # the picture's top left corner on the full-size screen
+    y: Ints
 
 
 class Stamp(NamedTuple):
@@ -31,7 +32,7 @@ class Stamp(NamedTuple):
     top: int
 
 
-def compose(layers: Sequence[Layer], length: int, half: bool) -> Array:
+def compose(layers: Sequence[Layer], length: int, half: bool) -> Pixels:
     """Draw the layers back to front. The first must cover the screen."""
     frames = np.empty((length, HEIGHT >> half, WIDTH >> half, 3), np.uint8)
     # One canvas stays in the processor's cache, so drawing there and copying beats drawing in place.

@@ -10,19 +10,21 @@ from math import cos, pi, sin
 from PIL import ImageDraw
 
 from mariogen.records import Look, Pose
-from mariogen.render.figures import BLOCKS, FIGURES, body, figure, winged
 from mariogen.render.pictures import (
     ANCHOR_X,
     ANCHOR_Y,
+    Picture,
+    art,
     blank,
     centre,
+    colour,
     outlined,
     resized,
     stand,
     trimmed,
     upturned,
 )
-from mariogen.render.sheets import Picture, art, colour
+from mariogen.render.sprites import BLOCKS, FIGURES, body, figure, winged
 
 MIDDLE = -8  # of a mark's body, from the anchor
 CLEAR = "."

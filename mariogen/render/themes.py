@@ -7,7 +7,7 @@ import numpy as np
 from PIL import ImageColor
 
 from mariogen.errors import InputError
-from mariogen.render.sheets import Palette, table
+from mariogen.render.pictures import Palette, table
 from mariogen.vocabulary import Stage
 
 # Each skin pulls the scenery's colours towards its own shadow, midtone and highlight.

@@ -1,12 +1,11 @@
-"""Frames as MP4, GIF and PNG."""
+"""Frames as MP4, GIF and PNG. PyAV and imageio are imported late, so that `mariogen.load` stays quick."""
 
 from io import BytesIO
 
-import av
 import numpy as np
 from PIL import Image
 
-from mariogen.records import Array
+from mariogen.arrays import Pixels
 from mariogen.vocabulary import FPS
 
 # Files are encoded side by side, so each gets one thread. Without `cpu-independent`, x264's AVX-512 code
@@ -22,8 +21,10 @@ COLOURS = {
 INDEX_BYTES, INDEX_BYTES_PER_FRAME = 1024, 20  # more than an MP4's index can take
 
 
-def mp4(frames: Array) -> bytes:
+def mp4(frames: Pixels) -> bytes:
     """H.264 at a constant 24 frames a second, in the pixel format that browsers play."""
+    import av  # not through imageio, which can't give the encoder its options
+
     file = BytesIO()
     # With the index in front, play starts before the file has loaded. FFmpeg's `faststart` needs a real file.
     room = {"moov_size": str(INDEX_BYTES + INDEX_BYTES_PER_FRAME * len(frames))}
@@ -37,16 +38,17 @@ def mp4(frames: Array) -> bytes:
     return file.getvalue()
 
 
-def gif(frames: Array) -> bytes:
+def gif(frames: Pixels) -> bytes:
     """A GIF counts time in hundredths of a second, so its frames last 40 or 50 ms to keep in step."""
-    durations = 10 * np.diff(np.round(np.arange(len(frames) + 1) * 100 / FPS)).astype(int)
-    first, *rest = map(Image.fromarray, frames)
-    file = BytesIO()
-    first.save(file, "GIF", save_all=True, append_images=rest, duration=durations.tolist(), loop=0)
-    return file.getvalue()
+    import imageio.v3 as iio
+
+    starts = 10 * np.round(np.arange(len(frames) + 1) * 100 / FPS).astype(int)
+    durations = np.diff(starts).tolist()
+    # Without `save_all`, a single frame would be written as a still, which takes no list of durations.
+    return iio.imwrite("<bytes>", frames, extension=".gif", duration=durations, loop=0, save_all=True)
 
 
-def png(picture: Array | Image.Image) -> bytes:
+def png(picture: Pixels | Image.Image, compress_level: int = 6) -> bytes:
     file = BytesIO()
-    Image.fromarray(np.asarray(picture)).save(file, "PNG")
+    Image.fromarray(np.asarray(picture)).save(file, "PNG", compress_level=compress_level)
     return file.getvalue()

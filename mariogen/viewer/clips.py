@@ -3,12 +3,10 @@
 from contextlib import suppress
 from dataclasses import asdict
 from functools import cache, cached_property
-from io import BytesIO
 from typing import Annotated, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from PIL import Image
 from pydantic import Field
 
 from mariogen.annotations import BOX
@@ -18,7 +16,8 @@ from mariogen.evaluation.sampling import settings_of
 from mariogen.pipeline.logs import read_log
 from mariogen.qa.log import Log
 from mariogen.qa.question import Question
-from mariogen.records import WIDTH, Array
+from mariogen.records import WIDTH
+from mariogen.render.videos import png
 from mariogen.viewer.steps import steps_of
 from mariogen.viewer.words import Words
 from mariogen.vocabulary import FPS
@@ -61,7 +60,8 @@ class Clips:
 
     def strip(self, item: Question, first: int, count: int) -> bytes:
         """Frames one under another, as a PNG."""
-        return _png(self.data.frames(item.episode, *_stretch(item, first, count), skin=item.skin))
+        frames = self.data.frames(item.episode, *_stretch(item, first, count), skin=item.skin)
+        return png(frames.reshape(-1, WIDTH, 3), compress_level=1)  # the quickest
 
     def keyframe(self, item: Question, index: int) -> bytes:
         if not item.keyframes or index >= len(item.keyframes):
@@ -103,9 +103,3 @@ def _stretch(item: Question, first: int, count: int) -> tuple[int, int]:
     if item.begin + first >= item.end:
         raise InputError(f"This clip has no frame {first}.")
     return item.begin + first, min(item.begin + first + count, item.end)
-
-
-def _png(frames: Array) -> bytes:
-    file = BytesIO()
-    Image.fromarray(frames.reshape(-1, WIDTH, 3)).save(file, "PNG", compress_level=1)  # the quickest
-    return file.getvalue()

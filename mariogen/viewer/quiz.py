@@ -8,16 +8,16 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from mariogen.errors import InputError
-from mariogen.evaluation.sampling import select
+from mariogen.evaluation.sampling import as_arguments, select
 from mariogen.evaluation.scoring.predictions import Prediction
-from mariogen.figures.legend import labelled_pictures
 from mariogen.progress import say
 from mariogen.qa.ordering import order_text, parse_order
 from mariogen.qa.question import Question
+from mariogen.render.pages import labelled_pictures
 from mariogen.store.manifest import DEFAULT_SET
 from mariogen.viewer.clips import Clips, Count
-from mariogen.viewer.predictions import marker
-from mariogen.viewer.sittings import Name, Sample, Sitting, Sittings
+from mariogen.viewer.predictions import outcome_reader
+from mariogen.viewer.sittings import Name, QuizSample, Sitting, Sittings
 from mariogen.vocabulary import FPS, SPLITS
 
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -36,8 +36,8 @@ class Quiz:
     def __init__(self, clips: Clips, sittings: Sittings, offer: Offer) -> None:
         self.data, self.clips, self.sittings, self.alone = clips.data, clips, sittings, offer.alone
         subsets = tuple(self.data.subsets_named(offer.subsets))
-        self.offered = Sample(subsets=subsets, split=offer.split.lower(), limit=offer.limit)
-        self._items, self._outcome = lru_cache(self._draw), marker(clips)
+        self.offered = QuizSample(subsets=subsets, split=offer.split.lower(), limit=offer.limit)
+        self._items, self._outcome = lru_cache(self._draw), outcome_reader(clips)
         if self.offered.split not in SPLITS:
             raise InputError(f"Unknown split {offer.split!r}. Choose from {', '.join(SPLITS)}.")
         if self.alone:
@@ -69,7 +69,7 @@ class Quiz:
             {"rules": each.rules.split("\n"), "legend": labelled_pictures(each.names)} for each in distinct
         ]
 
-    def begin(self, name: Name, sample: Sample | None = None, blind: bool = True) -> dict[str, str]:
+    def begin(self, name: Name, sample: QuizSample | None = None, blind: bool = True) -> dict[str, str]:
         if self.alone or not sample:
             sample = self.offered
         sample = sample.model_copy(update={"subsets": tuple(self.data.subsets_named(sample.subsets))})
@@ -139,11 +139,11 @@ class Quiz:
             raise InputError(f"This sitting has no question {number}.")
         return sitting, self._items(sitting.sample)[number - 1]
 
-    def _draw(self, sample: Sample) -> list[Question]:
+    def _draw(self, sample: QuizSample) -> list[Question]:
         """In the order of their ids, which parts twins."""
         return sorted(select(self.data, sample.subsets, sample.split, sample.limit), key=lambda item: item.id)
 
-    def _ids(self, sample: Sample) -> list[str]:
+    def _ids(self, sample: QuizSample) -> list[str]:
         return [item.id for item in self._items(sample)]
 
     def _is_current(self, sitting: Sitting) -> bool:
@@ -164,12 +164,12 @@ class Quiz:
         options = {
             "data": self.data.path.absolute(),
             "set": None if self.data.set == DEFAULT_SET else self.data.set,
-            "subset": ",".join(sample.subsets),
+            "subset": sample.subsets,
             "split": sample.split,
             "limit": sample.limit,
         }
-        given = (word for name, value in options.items() if value for word in (f"--{name}", str(value)))
-        return shlex.join(["mariogen", "score", str(self.sittings.file(sitting.key).absolute()), *given])
+        file = self.sittings.file(sitting.key).absolute()
+        return shlex.join(["mariogen", "score", str(file), *as_arguments(options)])
 
 
 def _value_of(item: Question, choice: list[int]) -> str:

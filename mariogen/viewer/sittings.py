@@ -16,7 +16,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from mariogen.errors import InputError, describe, read_text
 from mariogen.evaluation.scoring.predictions import MAX_FILE_BYTES, Prediction, read_predictions
 from mariogen.store.files import write_text
-from mariogen.viewer.guards import TOKEN_BYTES, new_token
+from mariogen.viewer.server import TOKEN_BYTES, new_token
 
 ANSWERS, RECORD = ".jsonl", ".sitting.json"
 KEY = r"[0-9]{8}-[0-9]{6}-[0-9a-f]{16}"  # when it began, and a secret
@@ -33,7 +33,7 @@ def _one_line(name: str) -> str:
 Name = Annotated[str, AfterValidator(_one_line)]
 
 
-class Sample(BaseModel):
+class QuizSample(BaseModel):
     """As `score` takes it with --subset, --split and --limit."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -50,7 +50,7 @@ class Sitting(BaseModel):
     blind: bool
     began: datetime
     set_name: str
-    sample: Sample
+    sample: QuizSample
     ids: list[str]  # in the order that they are asked
 
 
@@ -71,7 +71,7 @@ class Sittings:
         """Of a sitting's answers. The person's name has no part in it."""
         return self._only or self._folder / f"{key}{ANSWERS}"
 
-    def begin(self, name: str, sample: Sample, blind: bool, ids: list[str]) -> Sitting:
+    def begin(self, name: str, sample: QuizSample, blind: bool, ids: list[str]) -> Sitting:
         began = datetime.now().astimezone().replace(microsecond=0)
         key = f"{began:%Y%m%d-%H%M%S}-{secrets.token_hex(8)}"
         sitting = Sitting(
@@ -89,18 +89,14 @@ class Sittings:
         if not re.fullmatch(KEY, key) or not (record := self.file(key).with_suffix(RECORD)).exists():
             return None
         sitting = _read_record(record)
-        return (
-            sitting
-            if secrets.compare_digest(sitting.key, key) and sitting.set_name == self.set_name
-            else None
-        )
+        is_ours = secrets.compare_digest(sitting.key, key) and sitting.set_name == self.set_name
+        return sitting if is_ours else None
 
     def latest_first(self) -> list[str]:
         """The keys of all sittings."""
         if not self._only:
-            return sorted(
-                (file.name.removesuffix(RECORD) for file in self._folder.glob(f"*{RECORD}")), reverse=True
-            )
+            records = self._folder.glob(f"*{RECORD}")
+            return sorted((file.name.removesuffix(RECORD) for file in records), reverse=True)
         record = self._only.with_suffix(RECORD)
         return [_read_record(record).key] if record.exists() else []
 

@@ -86,6 +86,13 @@ def test_help_is_no_error(run, command):
     assert (status, err) == (0, "") and out.startswith("Usage: mariogen")
 
 
+def test_help_lists_the_commands_by_section(run):
+    sections = [section.splitlines() for section in run("--help")[1].split("\n\n")]
+    listed = {title: [line.split()[0] for line in lines] for title, *lines in sections}
+    assert listed["Making data:"] == ["simulate", "build-qa"]
+    assert listed["Training:"] == ["train", "ask"]
+
+
 @pytest.mark.parametrize(("command", "name"), [("audit --subset NT", "audit"), ("browse", "quiz")])
 def test_nothing_is_written_through_a_link_out_of_the_folder(run, folder, tmp_path, command, name):
     (tmp_path / "outside").mkdir()

@@ -1,9 +1,8 @@
 import base64
 import html
-import io
 import re
 
-import av
+import imageio.v3 as iio
 import pytest
 from commands import run
 from folders import contents, play, rows
@@ -21,7 +20,7 @@ def test_the_demo_ends_with_a_page_of_playable_clips_and_results(tmp_path, capsy
     examples = re.findall(r'(?s)video/mp4;base64,([^"]+)".*?<p>(.*?)<br><b>(.*?)</b>', page)
     assert len(examples) == 18
     for video, question, answer in examples:
-        frames = len(list(av.open(io.BytesIO(base64.b64decode(video))).decode(video=0)))
+        frames = len(iio.imread(base64.b64decode(video), plugin="pyav"))
         assert (html.unescape(question), answer, frames) in known
     assert re.findall(r"<tr><td>(\w+)</td><td>(\d)</td>", page) == [
         (m, c) for m in ("ours", "Q") for c in "123"

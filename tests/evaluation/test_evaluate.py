@@ -16,7 +16,7 @@ from PIL import Image
 
 import mariogen
 from mariogen.evaluation.sampling import select
-from mariogen.evaluation.served.credentials import Credentials
+from mariogen.evaluation.served.client import Credentials
 from mariogen.evaluation.served.inputs import Frame, Inputs
 from mariogen.evaluation.served.journal import Entry, Journal, read_entries
 from mariogen.evaluation.served.setup import Setup
@@ -65,7 +65,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.setattr("mariogen.evaluation.served.server.FIRST_PAUSE", 0)
+    monkeypatch.setattr("mariogen.evaluation.served.client.FIRST_PAUSE", 0)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.headers, server.script, server.count_tokens = [], [], [], None
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
@@ -412,7 +412,7 @@ def test_bad_input_is_refused_before_any_request(evaluate, server, arguments, ca
 
 def test_a_missing_extra_is_named(evaluate, monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
-    monkeypatch.delitem(sys.modules, "mariogen.evaluation.served.server", raising=False)
+    monkeypatch.delitem(sys.modules, "mariogen.evaluation.served.client", raising=False)
     status, _, err = evaluate(QUICK)
     assert status == 2 and "[evaluate]" in err
 

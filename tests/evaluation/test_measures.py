@@ -2,7 +2,7 @@
 
 import pytest
 
-from mariogen.evaluation.scoring.grounding import overlap
+from mariogen.evaluation.scoring.metrics import overlap
 from mariogen.evaluation.scoring.wups import wups
 
 

@@ -12,8 +12,8 @@ from dataclasses import asdict, replace
 from importlib.resources import files
 from io import BytesIO
 
-import av
 import fsspec
+import imageio.v3 as iio
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
@@ -49,8 +49,7 @@ def exported(data, out, format, subsets=("NT", "PAIRS"), limit=4, **settings):
 
 def assert_shows(video, data, item):
     """Every frame is close to the drawn one, and closer to it than to a neighbour."""
-    with av.open(BytesIO(video)) as container:
-        decoded = np.stack([frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)])
+    decoded = iio.imread(video, plugin="pyav")
     drawn = data.frames(item.episode, item.begin, item.end, skin=item.skin)
     assert decoded.shape == drawn.shape
     decoded, drawn = (frames[:, ::3, ::3].astype(np.int16) for frames in (decoded, drawn))

@@ -80,7 +80,7 @@ def test_ctrl_c_at_any_file_costs_only_that_file(data, tmp_path, monkeypatch, en
 
     monkeypatch.setattr(webdataset, "CLIPS_PER_SHARD", 2)
     monkeypatch.setattr(hf, "MOST_VIDEOS", 2)
-    monkeypatch.setattr(hf, "card", lambda *_: ["Its audit is slow."])
+    monkeypatch.setattr(hf, "_card", lambda *_: ["Its audit is slow."])
     monkeypatch.setattr(files, "fsync", partial(stop_at, 0, writes := []))
     clips = run(data, tmp_path / "whole", format, subsets=("PAIRS",), limit=4).encoded
     for last in range(1, len(writes) + 1):

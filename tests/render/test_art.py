@@ -6,10 +6,10 @@ from render.staging import COLUMN, ROW, X, Y, difference, level, sprite, staged
 
 from mariogen.records import FACING_LEFT, FLASHING, MARK_FRAMES, Look, Pose, Tile
 from mariogen.render import SKINS, draw
-from mariogen.render.figures import HEROES
 from mariogen.render.marks import SIGNS
-from mariogen.render.sheets import parse
-from mariogen.render.tiles import UNDRAWN
+from mariogen.render.pictures import parse
+from mariogen.render.sprites import HEROES
+from mariogen.render.terrain import UNDRAWN
 from mariogen.vocabulary import BLOCKS, ENEMIES, ITEMS, Stage
 
 MARKS = [

@@ -2,10 +2,11 @@ import shutil
 from base64 import b64decode, b64encode
 from io import BytesIO
 
-import av
+import av  # for what imageio doesn't tell: each frame's time, and the colour tags
+import imageio.v3 as iio
 import numpy as np
 import pytest
-from PIL import Image, ImageSequence
+from PIL import Image
 
 import mariogen
 from mariogen.render.videos import gif, mp4, png
@@ -57,8 +58,7 @@ def test_an_mp4_says_what_its_colours_are():
 def test_the_index_comes_first_however_long_the_video(count):
     video = mp4(np.random.default_rng(0).integers(256, size=(count, 16, 16, 3), dtype=np.uint8))
     assert 0 < video.find(b"moov") < video.find(b"mdat")
-    with av.open(BytesIO(video)) as container:
-        assert sum(1 for _ in container.decode(video=0)) == count
+    assert len(iio.imread(video, plugin="pyav")) == count
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium isn't installed")
@@ -74,16 +74,16 @@ def test_a_browser_plays_an_mp4_in_its_true_colours():
 
 
 def test_a_gif_keeps_time_and_colours(frames):
-    shown = [
-        (each.info["duration"], each.convert("RGB")) for each in ImageSequence.Iterator(_open(gif(frames)))
-    ]
-    assert sum(duration for duration, _ in shown) == 3000
-    assert np.abs(np.asarray(shown[-1][1]).astype(int) - frames[-1]).mean() < 1
+    with iio.imopen(gif(frames), "r", extension=".gif") as file:
+        shown = file.read(index=..., mode="RGB")
+        durations = [file.metadata(index)["duration"] for index in range(len(shown))]
+    assert sum(durations) == 3000 and {40, 50} <= set(durations)
+    assert np.abs(shown[-1].astype(int) - frames[-1]).mean() < 1
+
+
+def test_a_gif_may_have_one_frame(frames):
+    assert iio.imread(gif(frames[:1]), extension=".gif", index=...).shape == (1, 240, 320, 3)
 
 
 def test_a_png_is_exact(frames):
-    assert np.array_equal(_open(png(frames[0])), frames[0])
-
-
-def _open(content):
-    return Image.open(BytesIO(content))
+    assert np.array_equal(iio.imread(png(frames[0])), frames[0])

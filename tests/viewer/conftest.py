@@ -11,9 +11,8 @@ import mariogen
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
 from mariogen.viewer.quiz import Offer
-from mariogen.viewer.routes import application
 from mariogen.viewer.server import Server
-from mariogen.viewer.site import Site
+from mariogen.viewer.site import Site, application
 
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 OWN = ("http://127.0.0.1:", "file:", "data:")

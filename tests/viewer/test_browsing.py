@@ -4,7 +4,7 @@ import json
 import re
 from io import BytesIO
 
-import av
+import imageio.v3 as iio
 import numpy as np
 import pytest
 from folders import Play, play
@@ -94,8 +94,8 @@ def test_keyframes_and_videos_are_the_clips_own(url, data):
     picture = Image.open(BytesIO(send(url, f"/keyframe.png?id={item.id}&index=1").body))
     assert np.array_equal(picture, data.clip(item)[item.keyframes[1] - item.begin])
     item = data.questions("NT")[0]
-    with av.open(BytesIO(send(url, f"/clip.mp4?id={item.id}").body)) as video:
-        assert sum(1 for _ in video.decode()) == item.end - item.begin
+    video = iio.imread(send(url, f"/clip.mp4?id={item.id}").body, plugin="pyav")
+    assert len(video) == item.end - item.begin
 
 
 def test_everything_is_called_as_in_the_questions(serve, path):

@@ -13,9 +13,8 @@ from mariogen.evaluation.sampling import select
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
 from mariogen.viewer.quiz import Offer
-from mariogen.viewer.routes import application
 from mariogen.viewer.server import Server
-from mariogen.viewer.site import Site
+from mariogen.viewer.site import Site, application
 from mariogen.vocabulary import ENEMIES
 
 LETTERS = "abcdefghijk"

@@ -13,9 +13,8 @@ from viewer.driving import answer, begin, get, running, saved, send
 
 from mariogen.errors import InputError
 from mariogen.viewer import server
-from mariogen.viewer.routes import BROWSING, QUIZ, application
 from mariogen.viewer.server import Server
-from mariogen.viewer.site import Site
+from mariogen.viewer.site import BROWSING, QUIZ, Site, application
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from mariogen.errors import InputError
 from mariogen.evaluation.sampling import select
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
-from mariogen.viewer.routes import BROWSING
+from mariogen.viewer.site import BROWSING
 
 
 def sample(data, subsets, limit):

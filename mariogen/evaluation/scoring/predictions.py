@@ -25,7 +25,7 @@ DELIMITERS = ",;\t"
 ABSENT = ("", "na", "n/a", "nan", "none", "null", "-")  # in the place of a span
 HEADER_WITHIN = 20  # lines, since a spreadsheet may have a title
 
-Record = tuple[str, Any]  # where in the file it is, and what stands there
+Located = tuple[str, Any]  # a record's place in its file, such as "line 3", and the record
 
 
 class Prediction(NamedTuple):
@@ -106,7 +106,7 @@ def _frame_range(counts: list[int]) -> str:
     return f"{counts[0]} frame{'s' * (counts[0] > 1)} a clip" if counts else ""
 
 
-def _records(path: Path) -> Iterator[Record]:
+def _records(path: Path) -> Iterator[Located]:
     if path.suffix.lower() == ".parquet":
         return _numbered(_parquet(path))
     text = read_text(path, MAX_FILE_BYTES)
@@ -124,7 +124,7 @@ def _parquet(path: Path) -> list[Any]:
         raise InputError(f"Can't read {path} as Parquet: {' '.join(str(error).split())}") from error
 
 
-def _json(path: Path, text: str) -> Iterator[Record]:
+def _json(path: Path, text: str) -> Iterator[Located]:
     """One value after another, so that JSONL is no case of its own."""
     decoder, start, line, end = json.JSONDecoder(), 0, 1, 0
     while more := re.compile(r"\S").search(text, end):
@@ -145,7 +145,7 @@ def _json(path: Path, text: str) -> Iterator[Record]:
             yield f"line {line}", value
 
 
-def _csv(path: Path, text: str) -> Iterator[Record]:
+def _csv(path: Path, text: str) -> Iterator[Located]:
     csv.field_size_limit(MAX_FILE_BYTES)
     file = io.StringIO("\n".join(line.rstrip(" ") for line in text.split("\n")))
     above, delimiter, header = _header(path, file)
@@ -174,7 +174,7 @@ def _header(path: Path, file: io.StringIO) -> tuple[int, str, list[str]]:
     raise InputError(f"{path} is neither JSON nor CSV with one column named id and one named prediction.")
 
 
-def _numbered(records: list[Any]) -> Iterator[Record]:
+def _numbered(records: list[Any]) -> Iterator[Located]:
     return ((f"record {number}", record) for number, record in enumerate(records, 1))
 
 

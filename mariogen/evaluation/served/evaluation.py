@@ -10,10 +10,10 @@ from typing import NamedTuple
 from mariogen.dataset import Dataset
 from mariogen.errors import CheckError, InputError
 from mariogen.evaluation.sampling import Sampling
-from mariogen.evaluation.served.asking import CUT_OFF_SHARE, Asking, Limits
+from mariogen.evaluation.served.client import ChatClient, Completion
+from mariogen.evaluation.served.dispatch import CUT_OFF_SHARE, Dispatcher, Limits
 from mariogen.evaluation.served.inputs import Frame, Inputs
 from mariogen.evaluation.served.journal import Entry, Journal, read_entries
-from mariogen.evaluation.served.server import Reply, Server
 from mariogen.evaluation.served.setup import Setup
 from mariogen.progress import say
 from mariogen.qa.question import Question, Questions
@@ -39,7 +39,7 @@ class Evaluation:
         self._requests = {item.id: self._request(item) for item in self.questions}
         self._known = set(data.ids())
 
-    def run(self, server: Server, out: Path | None = None) -> Evaluated:
+    def run(self, client: ChatClient, out: Path | None = None) -> Evaluated:
         """Add the replies that `out` lacks. By default it is a file in the set's `evaluations/`."""
         if out and out.suffix.lower() != ".jsonl":
             raise InputError(f"--out must be a file that ends in .jsonl, not {out}.")
@@ -49,22 +49,22 @@ class Evaluation:
             waiting = [item for item in self.questions if item.id not in journal.entries]
             total = len(self.questions)
             say(f"{total - len(waiting):,} of {total:,} replies are already in {out}.")
-            asking = Asking(
-                waiting, self._inputs, server, self.limits, lambda *reply: journal.add(self._entry(*reply))
+            dispatcher = Dispatcher(
+                waiting, self._inputs, client, self.limits, lambda *reply: journal.add(self._entry(*reply))
             )
             earlier = set(journal.entries)
             try:
-                asking.ask_all(has_replies=bool(earlier))
+                dispatcher.ask_all(has_replies=bool(earlier))
             finally:
-                if asking.truncated:
-                    least = NEARLY * asking.truncated.tokens
+                if dispatcher.truncated:
+                    least = NEARLY * dispatcher.truncated.tokens
                     journal.remove(
                         lambda entry: entry.id not in earlier and (entry.prompt_tokens or 0) >= least
                     )
         replies = [entry for id, entry in journal.entries.items() if id in self._requests]
-        _check(asking, replies, out)
+        _check(dispatcher, replies, out)
         is_mostly_whole = sum(entry.cut_off for entry in replies) < CUT_OFF_SHARE * len(replies)
-        return Evaluated(out, self.questions, asking.failures, is_mostly_whole or self.limits.keep_going)
+        return Evaluated(out, self.questions, dispatcher.failures, is_mostly_whole or self.limits.keep_going)
 
     def _default_file(self) -> tuple[Path, list[Entry]]:
         """Each build has its own. The replies of other builds to the very same requests are used again."""
@@ -101,7 +101,7 @@ class Evaluation:
             repr((self.setup.model, self.setup.request_fields, item.skin, self._inputs.parts(item)))
         )
 
-    def _entry(self, item: Question, reply: Reply) -> Entry:
+    def _entry(self, item: Question, reply: Completion) -> Entry:
         return Entry(
             id=item.id,
             prediction=reply.text,
@@ -118,28 +118,28 @@ class Evaluation:
         )
 
 
-def _check(asking: Asking, replies: list[Entry], out: Path) -> None:
+def _check(dispatcher: Dispatcher, replies: list[Entry], out: Path) -> None:
     """A run that stopped for one of these reasons has no fair figure to report."""
-    if usage := asking.truncated:
+    if usage := dispatcher.truncated:
         raise CheckError(
             f"Stopped, since the server drops frames: it counts {usage.tokens:,} tokens for {usage.pictures} "
             "pictures, and as many for one fewer. This run's replies to such requests were discarded. "
             "Give the server a longer context, or lower --frames. If it merely leaves pictures out of its "
             "count, pass --keep-going."
         )
-    if asking.is_cut_short:
+    if dispatcher.is_cut_short:
         raise CheckError(
             f"Stopped, since {sum(entry.cut_off for entry in replies):,} of the {len(replies):,} replies in "
             f"{out} were cut off. Run this again with a higher --max-tokens, or with --keep-going."
         )
-    if asking.last_failure and not replies:
-        variable = asking.server.credentials.variable
+    if dispatcher.last_failure and not replies:
+        variable = dispatcher.client.credentials.variable
         advice = {
             400: "If it takes fewer images, lower --frames or give --no-legend.",
             401: f"Check {variable}." if variable else "Name the variable with its key in --api-key-env.",
             404: "Check --model, and --base-url, which most often ends in /v1.",
-        }.get(asking.last_failure.status or 0, "")
-        raise InputError(f"No reply from the server: {asking.last_failure} {advice}".strip())
+        }.get(dispatcher.last_failure.status or 0, "")
+        raise InputError(f"No reply from the server: {dispatcher.last_failure} {advice}".strip())
 
 
 def _digest(text: str) -> str:

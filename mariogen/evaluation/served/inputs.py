@@ -13,8 +13,7 @@ from PIL import Image
 from mariogen import render
 from mariogen.dataset import Dataset
 from mariogen.evaluation.prompts import Prompts, prompts_of
-from mariogen.evaluation.served.frames import FrameChooser
-from mariogen.evaluation.served.setup import Setup
+from mariogen.evaluation.served.setup import FrameChooser, Setup
 from mariogen.pipeline.logs import read_log
 from mariogen.qa.log import Log
 from mariogen.qa.ordering import parse_order

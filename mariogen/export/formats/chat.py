@@ -13,7 +13,7 @@ from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.evaluation.replies import LETTERS
 from mariogen.evaluation.sampling import sample_of
-from mariogen.export.layout import PROMPT_SWITCHES, ExportSettings, Layout, json_list
+from mariogen.export.layout import PROMPT_SWITCHES, ExportSettings, Layout, VideoLayout, json_list
 from mariogen.export.trainers import TRAINERS
 from mariogen.qa.question import Question, Questions
 
@@ -31,8 +31,7 @@ SHAREGPT = {
 }
 
 
-class Chat(Layout):
-    takes = "no storyboards"
+class Chat(VideoLayout):
     switches = (*PROMPT_SWITCHES, "--explanations")
 
     @classmethod
@@ -61,9 +60,6 @@ class Chat(Layout):
                 "and the export will say what to tell each trainer."
             )
         return self
-
-    def holds(self, item: Question) -> bool:
-        return item.keyframes is None
 
     def write(self) -> None:
         self.save("trainers.txt", (f"{note}\n" for note in self.notes()))

@@ -4,14 +4,7 @@ from typing import Any
 
 from mariogen.annotations import BOX
 from mariogen.evaluation.sampling import settings_of
-from mariogen.export.layout import (
-    PAPERS_OPTIONS,
-    PAPERS_SPLITS,
-    Layout,
-    json_list,
-    json_object,
-    video_name,
-)
+from mariogen.export.layout import PAPERS_OPTIONS, PAPERS_SPLITS, Layout, json_list, json_object, video_name
 from mariogen.qa.question import Question
 from mariogen.vocabulary import FPS
 

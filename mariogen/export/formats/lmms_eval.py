@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from mariogen.evaluation import replies
 from mariogen.evaluation.scoring.reward import known_lexicons
-from mariogen.export.layout import PROMPT_SWITCHES, ExportSettings, Layout
+from mariogen.export.layout import PROMPT_SWITCHES, ExportSettings, VideoLayout
 from mariogen.export.trainers import spanning
 from mariogen.qa.question import Question
 from mariogen.qa.reach import frames_needed
@@ -40,17 +40,13 @@ CARRIED = {"utils.py": files(__package__) / "lmms_hooks.py"}
 CARRIED |= {f"replies/{file.name}": file for file in files(replies).iterdir() if file.name.endswith(".py")}
 
 
-class LmmsEval(Layout):
-    takes = "no storyboards"
+class LmmsEval(VideoLayout):
     switches = PROMPT_SWITCHES
 
     @classmethod
     def with_defaults(cls, settings: ExportSettings) -> ExportSettings:
         frames = settings.frames if settings.sets_reach else DEFAULT_FRAMES
         return settings.model_copy(update={"split": settings.split or "test", "frames": frames})
-
-    def holds(self, item: Question) -> bool:
-        return item.keyframes is None
 
     def write(self) -> None:
         subsets = list(dict.fromkeys(self.items.table["subset"].to_pylist()))
@@ -60,7 +56,7 @@ class LmmsEval(Layout):
         for name, source in CARRIED.items():
             self.save(name, [source.read_bytes()])
         metrics = dict.fromkeys(["accuracy", *subsets], "mean")
-        if "PAIRS" in subsets:
+        if self.items.table["pair"].null_count < len(self.items):
             metrics["both_of_pair"] = "!function utils.both_right"
         lines = (METRIC.format(name=name, aggregation=aggregation) for name, aggregation in metrics.items())
         self.save("mariogen.yaml", [TASK, *lines])

@@ -8,7 +8,7 @@ from typing import Any
 from mariogen.export.layout import (
     PAPERS_OPTIONS,
     PAPERS_SPLITS,
-    Layout,
+    VideoLayout,
     json_object,
     video_file,
     video_name,
@@ -24,12 +24,7 @@ SCORED_TYPES = ("CW", "CH", "TN", "TC", "DC", "DL", "DO")  # the scorer counts T
 FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
-class NextQA(Layout):
-    takes = "no storyboards"
-
-    def holds(self, item: Question) -> bool:
-        return item.keyframes is None
-
+class NextQA(VideoLayout):
     def write(self) -> None:
         paths = {video_name(item): video_file(item).removesuffix(".mp4") for item in self.items}
         for folder in (".", "nextgqa"):
@@ -76,16 +71,8 @@ def _suits_gqa(item: Question) -> bool:
 
 
 def _row(item: Question, answer: int | str) -> list[int | str]:
-    return [
-        video_name(item),
-        item.end - item.begin,
-        WIDTH,
-        HEIGHT,
-        item.question,
-        answer,
-        item.id,
-        item.nextqa_type,
-    ]
+    frames = item.end - item.begin
+    return [video_name(item), frames, WIDTH, HEIGHT, item.question, answer, item.id, item.nextqa_type]
 
 
 def _grounding(items: Questions) -> dict[str, Any]:

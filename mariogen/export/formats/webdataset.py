@@ -11,8 +11,7 @@ from zlib import crc32
 
 import pyarrow as pa
 
-from mariogen.export.layout import PROMPT_SWITCHES, PROMPTED_SCHEMA, video_name
-from mariogen.export.shards import Sharded
+from mariogen.export.layout import PROMPT_SWITCHES, PROMPTED_SCHEMA, Sharded, video_name
 from mariogen.qa.question import Question, Questions
 
 CLIPS_PER_SHARD = 1000

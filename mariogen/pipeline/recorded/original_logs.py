@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from mariogen.errors import InputError, describe, read_text
 from mariogen.qa.clips import MARGIN
-from mariogen.records import EVENT, HERO, Array
+from mariogen.records import EVENT, HERO, Events
 from mariogen.vocabulary import (
     BLOCKS,
     ENEMIES,
@@ -92,7 +92,7 @@ _NO_EVENTS = ("duck", "debugging")
 _ECHOES = {Action.HOLD: 1, Action.KICK: 0, Action.HURT: 0, Action.DIE: 0}
 
 
-class Row(BaseModel):
+class LogRow(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     frame: int = Field(ge=0, le=MAX_FRAME)
@@ -118,7 +118,7 @@ class Attempt(NamedTuple):
     frames: int
     stage: Stage
     outcome: Outcome
-    events: Array  # EVENT
+    events: Events
     rows: list[str]  # as JSON
 
     @property
@@ -131,7 +131,7 @@ class Attempt(NamedTuple):
 
 
 class _Fault(Exception):
-    def __init__(self, row: Row, cause: str) -> None:
+    def __init__(self, row: LogRow, cause: str) -> None:
         super().__init__(f"frame {row.frame}: {cause}")
 
 
@@ -141,23 +141,23 @@ def read_attempts(path: Path) -> list[Attempt]:
         _check_order(rows)
         starts = [index for index, row in enumerate(rows) if row.action == "scene"]
         if rows[-1].action != "endgame":  # the recorder was cut off
-            rows.append(Row(frame=rows[-1].frame, action="endgame"))
+            rows.append(LogRow(frame=rows[-1].frame, action="endgame"))
         stretches = zip(starts, [*starts[1:], len(rows) - 1], strict=True)
         return [_attempt(rows[start:end], rows[end]) for start, end in stretches if rows[start] != rows[end]]
     except _Fault as fault:
         raise InputError(f"{path}, {fault}.") from None
 
 
-def _read_rows(path: Path) -> list[Row]:
+def _read_rows(path: Path) -> list[LogRow]:
     try:
         content = json.loads(read_text(path, MAX_BYTES))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} isn't JSON: {error}.") from None
     if not isinstance(content, list) or not all(isinstance(each, dict) for each in content):
         raise InputError(f"{path} isn't a MarioQA log, which is a list of objects.")
-    rows = list[Row]()
+    rows = list[LogRow]()
     try:
-        rows.extend(map(Row.model_validate, content))
+        rows.extend(map(LogRow.model_validate, content))
     except ValidationError as error:
         raise InputError(f"{path}, row {len(rows) + 1}, {describe(error)}.") from None
     if not (rows := [row for row in rows if row.action not in _NO_EVENTS]):
@@ -165,7 +165,7 @@ def _read_rows(path: Path) -> list[Row]:
     return rows
 
 
-def _check_order(rows: list[Row]) -> None:
+def _check_order(rows: list[LogRow]) -> None:
     if rows[0].action != "scene":
         raise _Fault(rows[0], "a log begins with a Scene row")
     for previous, row in pairwise(rows):
@@ -175,7 +175,7 @@ def _check_order(rows: list[Row]) -> None:
             raise _Fault(row, f"this row follows frame {previous.frame}, but frames never decrease")
 
 
-def _attempt(rows: list[Row], following: Row) -> Attempt:
+def _attempt(rows: list[LogRow], following: LogRow) -> Attempt:
     scene, *rest = rows
     frames = max(following.frame, rows[-1].frame + 1) - scene.frame
     events = np.array(list(_events(rest)), EVENT)
@@ -192,7 +192,7 @@ def _digest(frames: int, rows: list[str]) -> str:
     return "v" + hashlib.sha256("".join([str(frames), *rows]).encode()).hexdigest()[:16]
 
 
-def _events(rows: list[Row]) -> Iterator[tuple[int, ...]]:
+def _events(rows: list[LogRow]) -> Iterator[tuple[int, ...]]:
     growths = {row.frame for row in rows if (row.action, row.target) == ("eat", "fireflower")}
     deaths = {row.frame for row in rows if row.action == "die"}
     latest: dict[Action, int] = {}
@@ -214,7 +214,7 @@ def _events(rows: list[Row]) -> Iterator[tuple[int, ...]]:
             latest.pop(Action.HOLD, None)
 
 
-def _event(row: Row, action: Action, target: Target, form: Form) -> tuple[int, ...]:
+def _event(row: LogRow, action: Action, target: Target, form: Form) -> tuple[int, ...]:
     """The fields of EVENT. Nothing tells two of a kind apart, so they share an object number."""
     means = _word(row, "means", row.means, _MEANS) if action == Action.KILL else Means.NONE
     where = row.sprite_place if action in (Action.KILL, Action.APPEAR) else row.mario_place
@@ -225,7 +225,7 @@ def _event(row: Row, action: Action, target: Target, form: Form) -> tuple[int, .
     return row.frame, action, target, means, place, form, True, thing, -1, 0, 0, MARGIN
 
 
-def _word(row: Row, what: str, name: str, known: dict[str, T]) -> T:
+def _word(row: LogRow, what: str, name: str, known: dict[str, T]) -> T:
     if name not in known:
         raise _Fault(row, f"{name!r} is no known {what}")
     return known[name]

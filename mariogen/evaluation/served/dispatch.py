@@ -2,17 +2,25 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import as_completed
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
+from mariogen.evaluation.served.client import ChatClient, Completion, NoReplyError
 from mariogen.evaluation.served.inputs import Inputs
-from mariogen.evaluation.served.server import NoReplyError, Reply, Server
-from mariogen.evaluation.served.usage import Content, Usage, UsageWatch
 from mariogen.pipeline.workers import threads
 from mariogen.progress import working
 from mariogen.qa.question import Question
+
+FEWEST_PER_PICTURE = 8  # tokens; the most frugal models take twice as many
+FEWEST_CHARACTERS, MOST_CHARACTERS = 3, 8  # in a token of text
+SHORTFALL = 0.9  # of the tokens that further pictures should add, below which some may be missing
+LONG_RUN = 100  # questions, beside which one more request costs nothing
+MANY_PICTURES = 20
+
+Content = list[dict[str, Any]]
 
 FAILURES_IN_A_ROW = 8  # after which the server is taken to be down
 REFUSALS = (401, 402, 403, 404)  # statuses that no other question would escape
@@ -22,6 +30,62 @@ FEWEST_CUT_OFF = 5  # to stop for
 CHECK_TOKENS = 16  # for a reply that nobody reads
 
 
+class Usage(NamedTuple):
+    """A request and its size. A server that drops pictures to fit its context tells only by this count."""
+
+    content: Content
+    pictures: int
+    characters: int
+    tokens: int  # of the prompt, by the server's count
+
+    @classmethod
+    def of(cls, content: Content, tokens: int) -> Self:
+        texts = [part["text"] for part in content if "text" in part]
+        return cls(content, len(content) - len(texts), sum(map(len, texts)), tokens)
+
+    @property
+    def without_first_picture(self) -> Content:
+        first = next(index for index, part in enumerate(self.content) if "text" not in part)
+        return self.content[:first] + self.content[first + 1 :]
+
+    def ignores_a_picture(self, tokens_without_it: int) -> bool:
+        """A picture that makes no difference to the count never reached the model."""
+        return abs(self.tokens - tokens_without_it) < FEWEST_PER_PICTURE
+
+    def looks_truncated(self, smaller: "Usage") -> bool:
+        each = max(
+            (smaller.tokens - smaller.characters / FEWEST_CHARACTERS) / smaller.pictures, FEWEST_PER_PICTURE
+        )
+        # Most contexts are a power of two, and a server drops pictures only until the rest fits.
+        room_left = (1 << (self.tokens - 1).bit_length()) - self.tokens
+        return (
+            self.tokens < self.pictures * FEWEST_PER_PICTURE + self.characters / MOST_CHARACTERS
+            or self.tokens - smaller.tokens < SHORTFALL * each * (self.pictures - smaller.pictures)
+            or room_left < each
+        )
+
+
+class UsageWatch:
+    """Says when the largest request so far is worth a second one, to see whether all its pictures count."""
+
+    def __init__(self, pictures: Collection[int]) -> None:
+        """`pictures` has those of each request that the run will send."""
+        nothing_to_compare = len(set(pictures)) == 1 and max(pictures) > MANY_PICTURES
+        self._always = len(pictures) >= LONG_RUN or nothing_to_compare
+        self._ends: list[Usage] = []  # the smallest and the largest
+        self._most_checked = 0  # pictures
+
+    def to_check(self, usage: Usage) -> Usage | None:
+        if not usage.pictures:
+            return None
+        self._ends = [end([*self._ends, usage], key=lambda each: each.pictures) for end in (min, max)]
+        smallest, largest = self._ends
+        if largest.pictures <= self._most_checked or not (self._always or largest.looks_truncated(smallest)):
+            return None
+        self._most_checked = largest.pictures
+        return largest
+
+
 @dataclass(frozen=True)
 class Limits:
     workers: int = 8
@@ -29,16 +93,16 @@ class Limits:
     keep_going: bool = False  # though replies are cut off, or pictures seem to be dropped
 
 
-class Asking:
+class Dispatcher:
     def __init__(
         self,
         items: list[Question],
         inputs: Inputs,
-        server: Server,
+        client: ChatClient,
         limits: Limits,
-        save: Callable[[Question, Reply], None],
+        save: Callable[[Question, Completion], None],
     ) -> None:
-        self.inputs, self.server, self.limits, self._save = inputs, server, limits, save
+        self.inputs, self.client, self.limits, self._save = inputs, client, limits, save
         self.failures = Counter[str]()
         self.last_failure: NoReplyError | None = None
         self.truncated: Usage | None = None  # of a request whose pictures were dropped
@@ -77,15 +141,14 @@ class Asking:
         if reply.prompt_tokens and not self.limits.keep_going:
             self._check_usage(Usage.of(content, reply.prompt_tokens))
 
-    def _send(self, content: Content, max_tokens: int | None) -> Reply:
+    def _send(self, content: Content, max_tokens: int | None) -> Completion:
         setup = self.inputs.setup
-        return self.server.ask(setup.model, content, setup.request_fields, max_tokens)
+        return self.client.ask(setup.model, content, setup.request_fields, max_tokens)
 
     def _should_go_on(self) -> bool:
         with self._lock:
-            if not self.limits.keep_going and self._cut_off >= max(
-                FEWEST_CUT_OFF, CUT_OFF_SHARE * self._replies
-            ):
+            too_many = max(FEWEST_CUT_OFF, CUT_OFF_SHARE * self._replies)
+            if not self.limits.keep_going and self._cut_off >= too_many:
                 self.is_cut_short = True
             if self._patience <= 0:
                 self.failures["Not asked, after those failures."] += 1

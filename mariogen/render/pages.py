@@ -1,11 +1,16 @@
-"""The legend: everything that a question can name, drawn as it is in play."""
+"""Pages for people and models to read: the legend of all that a question can name, and contact sheets."""
 
+from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from functools import cache
+from math import ceil
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from mariogen.arrays import Pixels
+from mariogen.errors import InputError
 from mariogen.records import (
     BEHIND_TILES,
     CHANGE,
@@ -21,9 +26,9 @@ from mariogen.records import (
     Scenes,
     Tile,
 )
-from mariogen.render.contact import INK, PAPER
-from mariogen.render.figures import HEROES
 from mariogen.render.frames import draw
+from mariogen.render.sprites import HEROES
+from mariogen.render.videos import png
 from mariogen.vocabulary import BLOCKS, ENEMIES, ITEMS, Form, Stage
 
 PAGE_WIDTH, MARGIN, GAP, HEADING, LABEL = 1240, 24, 16, 36, 40
@@ -76,6 +81,10 @@ SIGNS = {
 }
 KILLS = {"stomp": Pose.STOMPED, "fireball": Pose.BURNT, "shell": Pose.KNOCKED}
 
+PAPER, INK = "#1b1528", "#f4f0ff"
+FRAME_GAP = 4
+CAPTION = 18  # the height of a frame's time
+
 
 class Actor(NamedTuple):
     look: int
@@ -92,7 +101,7 @@ def legend(names: Mapping[str, str] | None = None) -> Image.Image:
     """`names` gives the labels of tokens. Any other token is shown with spaces for its underscores."""
     page = Image.new("RGB", (PAGE_WIDTH, 4 * PAGE_WIDTH), PAPER)
     pen, top = ImageDraw.Draw(page), MARGIN
-    for title, section in sections().items():
+    for title, section in _sections().items():
         pen.text((MARGIN, top), title, "#ffc825", ImageFont.load_default(22))
         top += HEADING
         for row in _rows(section):
@@ -100,15 +109,14 @@ def legend(names: Mapping[str, str] | None = None) -> Image.Image:
             for token, picture in row.items():
                 page.paste(picture, (left, top))
                 label = (names or {}).get(token, token.replace("_", " "))
-                _label(
-                    pen, label, left + picture.width // 2, top + picture.height + 4, picture.width + GAP // 2
-                )
+                middle, below = left + picture.width // 2, top + picture.height + 4
+                _label(pen, label, middle, below, picture.width + GAP // 2)
                 left += picture.width + GAP
             top += max(picture.height for picture in row.values()) + LABEL
     return page.crop((0, 0, PAGE_WIDTH, top))
 
 
-def sections() -> dict[str, Section]:
+def _sections() -> dict[str, Section]:
     things = [*map(Look, ITEMS), Look.GREEN_SHELL, Look.RED_SHELL, Look.FIREBALL]
     victims = (Look.GOOMBA, Look.GREEN_PARA_KOOPA, Look.RED_KOOPA)
     return {
@@ -187,3 +195,36 @@ def _label(pen: ImageDraw.ImageDraw, text: str, x: int, y: int, width: int) -> N
         else:
             lines[-1] = f"{lines[-1]} {word}".strip()
     pen.multiline_text((x, y), "\n".join(lines), INK, font, anchor="ma", spacing=1, align="center")
+
+
+def labelled_pictures(names: Mapping[str, str]) -> dict[str, list[dict[str, Any]]]:
+    """The legend in pieces, for web pages: by section, each picture's name, size and PNG in base64."""
+    return {
+        title: [{"name": names.get(token, token.replace("_", " "))} | each for token, each in section.items()]
+        for title, section in _encoded().items()
+    }
+
+
+@cache
+def _encoded() -> dict[str, dict[str, dict[str, Any]]]:
+    return {
+        title: {token: {"size": it.size, "png": b64encode(png(it)).decode()} for token, it in section.items()}
+        for title, section in _sections().items()
+    }
+
+
+def contact_sheet(frames: Pixels, times: Sequence[float], columns: int = 4) -> Image.Image:
+    """The frames in reading order. Each has its time in seconds above it, where it hides nothing."""
+    if len(frames) != len(times) or not len(frames) or columns < 1:
+        raise InputError(
+            "A contact sheet needs at least one frame, one time for each, and at least one column."
+        )
+    columns = min(columns, len(frames))
+    width, height = frames[0].shape[1] + FRAME_GAP, frames[0].shape[0] + CAPTION + FRAME_GAP
+    sheet = Image.new("RGB", (columns * width + FRAME_GAP, ceil(len(frames) / columns) * height), PAPER)
+    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(14)
+    for index, (frame, time) in enumerate(zip(frames, times, strict=True)):
+        left, top = FRAME_GAP + index % columns * width, index // columns * height
+        pen.text((left, top + CAPTION // 2), f"{time:.2f} s", INK, font, anchor="lm")
+        sheet.paste(Image.fromarray(frame), (left, top + CAPTION))
+    return sheet

@@ -1,4 +1,4 @@
-"""Each question's marks, by every measure. A measure that doesn't apply to a question is absent."""
+"""Each question's scores, by every metric. A metric that doesn't apply to a question is absent."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
+from mariogen.arrays import Floats
 from mariogen.dataset import Dataset
 from mariogen.evaluation import replies
-from mariogen.evaluation.scoring.grounding import GROUNDED, overlap
 from mariogen.evaluation.scoring.predictions import Prediction
 from mariogen.evaluation.scoring.reward import fields_of, known_lexicons
 from mariogen.evaluation.scoring.wups import THRESHOLDS, wups
@@ -16,19 +16,20 @@ from mariogen.qa.columns import with_columns
 from mariogen.qa.guessers import Guessers
 from mariogen.qa.ordering import kendall_tau, order_text
 from mariogen.qa.question import Question, Questions
-from mariogen.records import Array
 
 EXACT_TYPES = ("DB", "DC")  # NExT-QA gives a yes, a no or a count no partial credit
-BLIND_GUESSER = "question and options"
+BLIND_BASELINE = "question and options"
+
+GROUNDED = 0.5  # the IoP from which a right answer counts for Acc@GQA
 
 
-class Marked(NamedTuple):
+class Scored(NamedTuple):
     # right, missing, cut_off, unreadable, or a wrong answer's: its option's type, or not_an_option
     outcome: str
-    marks: dict[str, float]
+    scores: dict[str, float]
 
 
-def mark(
+def score_item(
     item: Question,
     prediction: Prediction | None,
     names: Mapping[str, str],
@@ -36,26 +37,26 @@ def mark(
     with_wups: bool,
     grounding: bool,
     other_names: Sequence[Mapping[str, str]] = (),
-) -> Marked:
+) -> Scored:
     """`names` are those of the item's lexicon. A reply may also use `other_names`, or bundled ones."""
     reply = prediction.reply if prediction and not prediction.cut_off else ""
     lexicons, open_ended = [*known_lexicons(names), *other_names], bool(prediction and prediction.open_ended)
     value = replies.read(reply, fields_of(item), lexicons, open_ended=open_ended)
     right = value == item.value
-    marks = {"accuracy": float(right)}
+    scores = {"accuracy": float(right)}
     if item.keyframes:
-        marks["tau"] = kendall_tau(value.split(), item.value.split()) if value else 0.0
+        scores["tau"] = kendall_tau(value.split(), item.value.split()) if value else 0.0
     else:
         if with_wups:
-            marks |= _wups(item, reply, value, names)
+            scores |= _wups(item, reply, value, names)
         if grounding and item.spans:
             iou, iop = overlap(prediction.span if prediction else None, item.spans)
-            marks |= {"iou": iou, "iop": iop, "acc_gqa": float(right and iop >= GROUNDED)}
-    return Marked(_outcome(item, prediction, value), marks)
+            scores |= {"iou": iou, "iop": iop, "acc_gqa": float(right and iop >= GROUNDED)}
+    return Scored(_outcome(item, prediction, value), scores)
 
 
-def blind_hits(data: Dataset, questions: Questions) -> Array:
-    """What the audit's guesser gets right, having learnt from the other training questions."""
+def blind_hits(data: Dataset, questions: Questions) -> Floats:
+    """What the audit's blind baseline gets right, having learnt from the other training questions."""
     hits: dict[str, bool] = {}
     for subset in pc.unique(questions.table["subset"]).to_pylist():
         table = data.questions(subset).table
@@ -65,7 +66,7 @@ def blind_hits(data: Dataset, questions: Questions) -> Array:
             right = [item.value == order_text(range(len(item.evidence))) for item in Questions(chosen)]
         else:
             splits = pc.if_else(asked, "test", pc.replace_substring(table["split"], "test", "unused"))
-            right = Guessers(with_columns(table, {"split": splits})).all()[BLIND_GUESSER].tolist()
+            right = Guessers(with_columns(table, {"split": splits})).all()[BLIND_BASELINE].tolist()
         hits |= dict(zip(chosen["id"].to_pylist(), right, strict=True))
     return np.array([hits[id] for id in questions.table["id"].to_pylist()], float)
 
@@ -89,3 +90,25 @@ def _outcome(item: Question, prediction: Prediction | None, value: str | None) -
     if item.keyframes:
         return "right" if value == item.value else "wrong_order"
     return dict(zip(item.option_values, item.option_types, strict=True)).get(value, "not_an_option")
+
+
+class Overlap(NamedTuple):
+    """How well a predicted span meets the evidence, by the metrics of NExT-GQA."""
+
+    iou: float  # over the union
+    iop: float  # over the prediction
+
+
+def overlap(predicted: Sequence[float] | None, spans: Sequence[Sequence[float]]) -> Overlap:
+    """Each metric takes the span that suits it best. A missing prediction scores 0."""
+    if predicted is None or not spans:
+        return Overlap(0.0, 0.0)
+    return Overlap(*map(max, zip(*(_overlap(*predicted, *span) for span in spans), strict=True)))
+
+
+def _overlap(start: float, end: float, true_start: float, true_end: float) -> Overlap:
+    if start == end:
+        return Overlap(0.0, float(true_start <= start <= true_end))
+    shared = max(min(end, true_end) - max(start, true_start), 0.0)
+    union = max(end, true_end) - min(start, true_start)
+    return Overlap(shared / union, round(shared / (end - start), 9))  # or an exact half may fall short
