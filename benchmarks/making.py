@@ -86,7 +86,7 @@ def ticks_a_second(seed, episodes):
 
 def ticks(options):
     fast = ticks_a_second(options.seed, 300)
-    os.environ.update(NUMBA_DISABLE_JIT="1", PYTHONWARNINGS="ignore")  # the dice overflow on purpose
+    os.environ.update(NUMBA_DISABLE_JIT="1", PYTHONWARNINGS="ignore")  # the rng overflows on purpose
     with ProcessPoolExecutor(1, get_context("spawn")) as uncompiled:
         slow = uncompiled.submit(ticks_a_second, options.seed, 1).result()
     del os.environ["NUMBA_DISABLE_JIT"]

@@ -9,7 +9,7 @@ from mariogen.vocabulary import ENEMIES, Form
 HERO_NAME = "mario"
 BOX = ("min_x", "min_y", "max_x", "max_y")
 FORMS = {Look.SMALL_HERO: Form.SMALL, Look.SUPER_HERO: Form.SUPER, Look.FIRE_HERO: Form.FIRE}
-NAMES = {**dict.fromkeys(FORMS, HERO_NAME), **{Look(enemy): enemy.token for enemy in ENEMIES}}
+NAMES = {**dict.fromkeys(FORMS, HERO_NAME), **{Look[enemy.name]: enemy.token for enemy in ENEMIES}}
 BEHAVIOURS = [pose.name.lower() for pose in Pose if pose <= Pose.KNOCKED]
 
 # These are indexed by a sprite's look.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mariogen.arrays import Ints
-from mariogen.vocabulary import Outcome, Stage
+from mariogen.vocabulary import Outcome, Stage, Target
 
 Array = NDArray[Any]
 
@@ -46,7 +46,7 @@ class Tile(IntEnum):
 
 
 class Look(IntEnum):
-    """What a sprite shows. Up to FIREBALL, the numbers are those of `Target`."""
+    """What a sprite shows. An enemy, item or block has its name in `Target`, but not always its number."""
 
     GOOMBA = 1
     PARA_GOOMBA = 2
@@ -99,11 +99,15 @@ class Pose(IntEnum):
     EATEN = 12  # an item
     BUMPED = 13  # a block
     BROKEN = 14  # a brick
-    MARK = 15  # the looks from JUMP_DUST on
+    MARK = 15  # the looks from JUMP_DUST to PIT_SPLASH
 
 
 FACING_LEFT, BEHIND_TILES, FLASHING = 1, 2, 4  # a sprite's flags
 LEFT, RIGHT, JUMP, RUN = 1, 2, 4, 8  # keys; RUN also shoots and holds
+
+# What the event log calls each look. Mario and the marks are no targets.
+TARGET_OF = {look: Target[look.name] for look in Look if look.name in Target.__members__}
+TARGET_OF |= {Look.GREEN_SHELL: Target.SHELL, Look.RED_SHELL: Target.SHELL}
 
 # Width and height of each solid body in pixels. Its art may stick out a little (wings, hats).
 BODY_SIZES = {

@@ -110,8 +110,9 @@ class Outcome(Word):
     STOPPED = 3
 
 
-ENEMIES = tuple(target for target in Target if Target.GOOMBA <= target <= Target.BULLET)
 ITEMS = (Target.COIN, Target.MUSHROOM, Target.FIRE_FLOWER)
 BLOCKS = (Target.BRICK, Target.COIN_BLOCK, Target.MUSHROOM_BLOCK, Target.FIRE_FLOWER_BLOCK)
+_OTHERS = (Target.NONE, Target.SHELL, Target.FIREBALL, Target.PIT)
+ENEMIES = tuple(target for target in Target if target not in (*ITEMS, *BLOCKS, *_OTHERS))
 MEMBERS = {Kind.ENEMY: ENEMIES, Kind.ITEM: ITEMS, Kind.BLOCK: BLOCKS}
 KIND_OF = {target: kind for kind, targets in MEMBERS.items() for target in targets}

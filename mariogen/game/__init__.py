@@ -1,14 +1,13 @@
 """The game: its rules, its levels and its automatic players. It is compiled, and knows no pixels."""
 
 from mariogen.game.dwell import dwell_times
-from mariogen.game.episodes import play, replay, time_allowed
+from mariogen.game.episodes import Session, play, replay, time_allowed
 from mariogen.game.forks import SWAPPABLE, Enemy, Forker, Snapshot
 from mariogen.game.levels.generator import DEFAULT_DIFFICULTY, generate_level
 from mariogen.game.levels.level import Level
 from mariogen.game.levels.reader import parse_level, read_level, read_level_text
-from mariogen.game.players.styles import PLAYERS
+from mariogen.game.players.rewards import PLAYERS
 from mariogen.game.rules.step import RULES
-from mariogen.game.session import Session
 
 __all__ = [
     "DEFAULT_DIFFICULTY",

@@ -4,21 +4,35 @@ A mark shows that something happened, but not always where or by whom: an enemy 
 lands, and one that hurt Mario walks on. This is worked out from scenes, so it holds for any stored play.
 """
 
-from typing import Any
-
 import numpy as np
 
+from mariogen.arrays import Ints
 from mariogen.compiling import compiled, entry_point
 from mariogen.game.recorder import MAX_TRACE
+from mariogen.game.rules.species import TARGETS
 from mariogen.game.rules.terrain import PLACES, home_of
-from mariogen.records import BEHIND_TILES, CROP, DWELL, HERO, ROWS, TILE, Array, Look, Pose, Scenes
-from mariogen.vocabulary import Action, Place, Target
+from mariogen.records import (
+    BEHIND_TILES,
+    CROP,
+    DWELL,
+    HERO,
+    ROWS,
+    TILE,
+    Dwells,
+    Events,
+    Pose,
+    Scenes,
+    Sprites,
+    TileChanges,
+    Tiles,
+)
+from mariogen.vocabulary import ENEMIES, Action, Place, Target
 
-Record = Any
 NEAR = 2 * TILE  # pixels from the spot, within which a culprit is still plain
+HARMFUL = np.isin(TARGETS, (*ENEMIES, Target.SHELL))  # by look
 
 
-def dwell_times(events: Array, scenes: Scenes) -> Array:
+def dwell_times(events: Events, scenes: Scenes) -> Dwells:
     """A DWELL record for each of an episode's EVENT records."""
     dwells = np.empty(len(events), DWELL)
     starts = np.append(0, np.cumsum(scenes.frames["sprites"], dtype=np.int64))
@@ -29,7 +43,13 @@ def dwell_times(events: Array, scenes: Scenes) -> Array:
 
 @entry_point
 def _measure(
-    events: Array, sprites: Array, changes: Array, tiles: Array, starts: Array, cameras: Array, dwells: Array
+    events: Events,
+    sprites: Sprites,
+    changes: TileChanges,
+    tiles: Tiles,
+    starts: Ints,
+    cameras: Ints,
+    dwells: Dwells,
 ) -> None:
     applied = 0
     for number in range(len(events)):
@@ -46,7 +66,7 @@ def _measure(
 
 
 @compiled
-def _stays_in_place(event: Record, sprites: Array, tiles: Array, starts: Array, cameras: Array) -> int:
+def _stays_in_place(event: np.record, sprites: Sprites, tiles: Tiles, starts: Ints, cameras: Ints) -> int:
     subject = event.object if event.action == Action.APPEAR else HERO
     for frame in range(event.frame + 1, min(event.frame + MAX_TRACE, len(cameras))):
         place = Place.NONE.value
@@ -59,7 +79,7 @@ def _stays_in_place(event: Record, sprites: Array, tiles: Array, starts: Array, 
 
 
 @compiled
-def _place_of(sprite: Record, tiles: Array, camera: int) -> int:
+def _place_of(sprite: np.record, tiles: Tiles, camera: int) -> int:
     if sprite["flags"] & BEHIND_TILES:
         return home_of(sprite.look)
     row, column = (sprite.y + CROP) // TILE, (sprite.x + camera) // TILE
@@ -70,15 +90,14 @@ def _place_of(sprite: Record, tiles: Array, camera: int) -> int:
 
 
 @compiled
-def _stays_nearest(event: Record, sprites: Array, starts: Array, cameras: Array) -> int:
+def _stays_nearest(event: np.record, sprites: Sprites, starts: Ints, cameras: Ints) -> int:
     """The culprit is plain while it is near the spot, and nothing else that could hurt is nearer."""
     for frame in range(event.frame + 1, min(event.frame + MAX_TRACE, len(cameras))):
         x, nearest, least = event.x + cameras[event.frame] - cameras[frame], HERO, NEAR**2
         for index in range(starts[frame], starts[frame + 1]):
             sprite = sprites[index]
-            harmful = sprite.look <= Look.BULLET or sprite.look in (Look.GREEN_SHELL, Look.RED_SHELL)
             distance = (sprite.x - x) ** 2 + (sprite.y - TILE // 2 - event.y) ** 2
-            if harmful and distance < least:
+            if HARMFUL[sprite.look] and distance < least:
                 nearest, least = sprite.object, distance
         if nearest != event.object:
             return int(frame - event.frame)

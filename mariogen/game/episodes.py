@@ -1,19 +1,28 @@
-"""Playing a level from start to end, by an automatic player or by given keys."""
+"""Playing a level from start to end: by an automatic player, by given keys, or frame by frame."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mariogen.arrays import Ints
 from mariogen.compiling import entry_point
 from mariogen.errors import InputError
 from mariogen.game.levels.level import Level
-from mariogen.game.players.player import NOBODY, choose_keys, gives_up, new_player
-from mariogen.game.players.styles import PLAYERS, style_of
+from mariogen.game.players.player import NOBODY, Players, choose_keys, gives_up, new_player
+from mariogen.game.players.rewards import PLAYERS, style_of
 from mariogen.game.rates import USUAL, Rates
-from mariogen.game.recorder import Tape, blank_tape, cut, record
+from mariogen.game.recorder import Tape, TapeCounts, blank_tape, cut, record, scenes_on
 from mariogen.game.rules.hero import DEATH_FRAMES
 from mariogen.game.rules.step import act, close_frame, is_over, open_frame, outcome
-from mariogen.game.rules.world import new_world
-from mariogen.records import Array, Recording
+from mariogen.game.rules.world import Worlds, new_world
+from mariogen.records import (
+    Events,
+    FrameRecords,
+    Recording,
+    Scenes,
+    Sprites,
+    TileChanges,
+    Tiles,
+)
 from mariogen.vocabulary import FPS, Form, Outcome, Stage
 
 SPARE_FRAMES, FRAMES_PER_COLUMN = 20 * FPS, 12  # the time allowed: twice what play takes
@@ -36,7 +45,7 @@ def replay(level: Level, seed: int, keys: ArrayLike, form: Form = Form.NONE) -> 
     return advance(new_world(level, seed, form), NOBODY, np.array(keys, np.uint8), level.stage, level.tiles)
 
 
-def advance(worlds: Array, players: Array, keys: Array, stage: Stage, tiles: Array) -> Recording:
+def advance(worlds: Worlds, players: Players, keys: Ints, stage: Stage, tiles: Tiles) -> Recording:
     """Play the world on, in place. A player, if there is one, overrides the keys."""
     tape = blank_tape(len(keys))
     return cut(tape, stage, tiles, Outcome(run_frames(worlds, players, keys, *tape)))
@@ -44,14 +53,14 @@ def advance(worlds: Array, players: Array, keys: Array, stage: Stage, tiles: Arr
 
 @entry_point
 def run_frames(
-    worlds: Array,
-    players: Array,
-    script: Array,
-    frames: Array,
-    sprites: Array,
-    events: Array,
-    changes: Array,
-    counts: Array,
+    worlds: Worlds,
+    players: Players,
+    script: Ints,
+    frames: FrameRecords,
+    sprites: Sprites,
+    events: Events,
+    changes: TileChanges,
+    counts: TapeCounts,
 ) -> int:
     world, tape = worlds[0], Tape(frames, sprites, events, changes, counts)
     automatic = len(players) > 0
@@ -67,3 +76,40 @@ def run_frames(
         close_frame(world)
         record(world, tape)
     return outcome(world)
+
+
+class Session:
+    """An episode that is played from outside, one frame at a time.
+
+    It begins with one frame without keys, so that the player has something to look at.
+    """
+
+    def __init__(self, level: Level, seed: int, most_frames: int) -> None:
+        self.level, self._most_frames = level, most_frames
+        self._worlds, self._tape = new_world(level, seed), blank_tape(most_frames + DEATH_FRAMES)
+        self._ended = False
+        self.step(0)
+
+    @property
+    def frames(self) -> int:
+        return int(self._tape.counts["frames"][0])
+
+    @property
+    def is_over(self) -> bool:
+        return self._ended or (self.frames >= self._most_frames and self.outcome != Outcome.DIED)
+
+    @property
+    def scenes(self) -> Scenes:
+        """The frames so far. Nothing is copied."""
+        return scenes_on(self._tape, self.level.stage, self.level.tiles)
+
+    def step(self, keys: int) -> None:
+        before = self.frames
+        self.outcome = Outcome(run_frames(self._worlds, NOBODY, np.array([keys], np.uint8), *self._tape))
+        self._ended = self.frames == before or self.outcome == Outcome.FINISHED
+
+    def finish(self) -> Recording:
+        """What was played. A death is never cut short."""
+        while self.outcome == Outcome.DIED and not self.is_over:
+            self.step(0)
+        return cut(self._tape, self.level.stage, self.level.tiles, self.outcome)

@@ -8,16 +8,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mariogen.arrays import Ints
 from mariogen.game.episodes import advance
 from mariogen.game.levels.level import Level
 from mariogen.game.players.player import NOBODY
 from mariogen.game.rules.species import PIXEL, ROAMERS
-from mariogen.game.rules.world import Role, new_world
-from mariogen.records import WIDTH, Array, Recording
+from mariogen.game.rules.world import Role, Worlds, new_world
+from mariogen.records import (
+    TARGET_OF,
+    WIDTH,
+    Look,
+    Recording,
+    Tiles,
+)
 from mariogen.structs import duplicate
 from mariogen.vocabulary import Stage, Target
 
-SWAPPABLE = tuple(Target(look) for look in ROAMERS)  # a plant or a bullet can only be removed
+SWAPPABLE = tuple(TARGET_OF[look] for look in ROAMERS)  # a plant or a bullet can only be removed
 
 
 class Enemy(NamedTuple):
@@ -30,8 +37,8 @@ class Enemy(NamedTuple):
 class Snapshot:
     """The world just before a frame is played."""
 
-    _worlds: Array
-    _keys: Array  # from that frame on
+    _worlds: Worlds
+    _keys: Ints  # from that frame on
     _stage: Stage
 
     def enemies(self) -> list[Enemy]:
@@ -50,16 +57,17 @@ class Snapshot:
             self._change(worlds, number, target)
         return advance(worlds, NOBODY, self._keys[:frames], self._stage, self._tiles)
 
-    def _change(self, worlds: Array, number: int, target: Target) -> None:
+    def _change(self, worlds: Worlds, number: int, target: Target) -> None:
         slot, enemy = self._alive.get(number) or (None, self._asleep.get(number))
         if enemy is None:
             raise ValueError(f"Object {number} is no enemy that is alive or still to come.")
         if target and not (target in SWAPPABLE and enemy.target in SWAPPABLE):
             raise ValueError(f"A {enemy.target.token} can't become a {target.token}.")
+        look = Look[target.name] if target else 0
         if slot is None:
-            worlds["creatures"]["look"][0, number - 1] = target
+            worlds["creatures"]["look"][0, number - 1] = look
         elif target:
-            worlds["bodies"]["look"][0, slot] = target
+            worlds["bodies"]["look"][0, slot] = look
         else:
             worlds["bodies"]["role"][0, slot] = Role.GONE
 
@@ -69,7 +77,7 @@ class Snapshot:
         bodies = self._worlds["bodies"][0, : self._worlds["population"][0]]
         rows = zip(*(bodies[field].tolist() for field in ("role", "object", "look", "x")), strict=True)
         return {
-            number: (slot, Enemy(number, Target(look), x // PIXEL))
+            number: (slot, Enemy(number, TARGET_OF[look], x // PIXEL))
             for slot, (role, number, look, x) in enumerate(rows)
             if role == Role.ENEMY
         }
@@ -78,11 +86,11 @@ class Snapshot:
     def _asleep(self) -> dict[int, Enemy]:
         awake, count = int(self._worlds["awake"][0]), int(self._worlds["creature_count"][0])
         rows = enumerate(self._worlds["creatures"][0, awake:count].tolist(), awake + 1)
-        return {number: Enemy(number, Target(look), x) for number, (look, x, _) in rows}
+        return {number: Enemy(number, TARGET_OF[look], x) for number, (look, x, _) in rows}
 
     @cached_property
-    def _tiles(self) -> Array:
-        tiles: Array = self._worlds["tiles"][0, : self._worlds["columns"][0]].T.copy()
+    def _tiles(self) -> Tiles:
+        tiles: Tiles = self._worlds["tiles"][0, : self._worlds["columns"][0]].T.copy()
         tiles.flags.writeable = False
         return tiles
 

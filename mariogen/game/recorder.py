@@ -6,9 +6,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mariogen.compiling import compiled
-from mariogen.game.rules.sight import in_view, near_screen, screen_x, screen_y
+from mariogen.game.rules.events import in_view, near_screen, screen_x, screen_y
 from mariogen.game.rules.species import HEIGHTS
 from mariogen.game.rules.world import MAX_BODIES, MAX_CHANGES, MAX_EVENTS, NO_EVENT, Body, Role, World
 from mariogen.records import (
@@ -20,10 +21,14 @@ from mariogen.records import (
     FRAME,
     SPRITE,
     TILE,
-    Array,
+    Events,
+    FrameRecords,
     Look,
     Recording,
     Scenes,
+    Sprites,
+    TileChanges,
+    Tiles,
 )
 from mariogen.structs import duplicate, layout, overwrite
 from mariogen.vocabulary import Form, Outcome, Stage
@@ -41,15 +46,16 @@ class Counts:
 
 
 COUNTS = layout(Counts)
+TapeCounts = NDArray[np.void]  # one COUNTS
 _FRAME, _SPRITE, _EVENT, _CHANGE = map(layout, (FRAME, SPRITE, EVENT, CHANGE))
 
 
 class Tape(NamedTuple):
-    frames: Array
-    sprites: Array
-    events: Array
-    changes: Array
-    counts: Array  # one COUNTS
+    frames: FrameRecords
+    sprites: Sprites
+    events: Events
+    changes: TileChanges
+    counts: TapeCounts
 
 
 def blank_tape(frames: int) -> Tape:
@@ -63,18 +69,18 @@ def blank_tape(frames: int) -> Tape:
     )
 
 
-def cut(tape: Tape, stage: Stage, tiles: Array, outcome: Outcome) -> Recording:
+def cut(tape: Tape, stage: Stage, tiles: Tiles, outcome: Outcome) -> Recording:
     """The written part of a tape, holding on to none of the rest."""
     frames, sprites, events, changes = map(duplicate, _written(tape))
     return Recording(events, Scenes(stage, tiles, frames, sprites, changes), outcome)
 
 
-def scenes_on(tape: Tape, stage: Stage, tiles: Array) -> Scenes:
+def scenes_on(tape: Tape, stage: Stage, tiles: Tiles) -> Scenes:
     frames, sprites, _, changes = _written(tape)
     return Scenes(stage, tiles, frames, sprites, changes)
 
 
-def _written(tape: Tape) -> list[Array]:
+def _written(tape: Tape) -> list[NDArray[np.void]]:
     return [array[:count] for array, count in zip(tape[:-1], tape.counts.item(), strict=True)]
 
 
@@ -93,7 +99,9 @@ def record(world: World, tape: Tape) -> None:
 
 
 @compiled
-def _record_log(world: World, counts: Counts, events: Array, changes: Array, earlier_events: int) -> None:
+def _record_log(
+    world: World, counts: Counts, events: Events, changes: TileChanges, earlier_events: int
+) -> None:
     for index in range(world.event_count):
         event = events[counts.events]
         overwrite(event, world.events[index])
@@ -108,7 +116,7 @@ def _record_log(world: World, counts: Counts, events: Array, changes: Array, ear
 
 
 @compiled
-def _extend_traces(world: World, events: Array, earlier_events: int) -> None:
+def _extend_traces(world: World, events: Events, earlier_events: int) -> None:
     for slot in range(world.population + 1):
         body = world.bodies[slot] if slot < world.population else world.hero
         if body.event >= earlier_events:
@@ -120,7 +128,7 @@ def _extend_traces(world: World, events: Array, earlier_events: int) -> None:
 
 
 @compiled
-def _record_sprites(world: World, counts: Counts, sprites: Array) -> int:
+def _record_sprites(world: World, counts: Counts, sprites: Sprites) -> int:
     """Back to front: the living, Mario, then the marks, which nothing may hide."""
     first = counts.sprites
     _record_layer(world, counts, sprites, False)
@@ -133,7 +141,7 @@ def _record_sprites(world: World, counts: Counts, sprites: Array) -> int:
 
 
 @compiled
-def _record_layer(world: World, counts: Counts, sprites: Array, marks: bool) -> None:
+def _record_layer(world: World, counts: Counts, sprites: Sprites, marks: bool) -> None:
     for slot in range(world.population):
         body = world.bodies[slot]
         buried = body.sheltered and body.y - HEIGHTS[body.look] == body.home_y
@@ -142,7 +150,7 @@ def _record_layer(world: World, counts: Counts, sprites: Array, marks: bool) -> 
 
 
 @compiled
-def _record_sprite(world: World, counts: Counts, sprites: Array, body: Body) -> None:
+def _record_sprite(world: World, counts: Counts, sprites: Sprites, body: Body) -> None:
     sprite = sprites[counts.sprites]
     sprite.object = body.object
     sprite.look = body.look

@@ -1,4 +1,4 @@
-"""Random numbers that live in a record, so that a copy of the record rolls the same (SplitMix64)."""
+"""Random numbers that live in a record, so that a copy of the record draws the same (SplitMix64)."""
 
 import numpy as np
 
@@ -11,9 +11,9 @@ _GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 
-class Dice:
+class Rng:
     seed: int
-    rolls: int
+    draws: int
 
 
 @compiled
@@ -26,12 +26,12 @@ def noise(seed: int, key: int) -> int:
 
 
 @compiled
-def roll(dice: Dice, low: int, high: int) -> int:
+def randint(rng: Rng, low: int, high: int) -> int:
     """A number from `low` to `high`, both included."""
-    dice.rolls += 1
-    return low + ((noise(dice.seed, dice.rolls) >> 31) * (high - low + 1) >> 32)
+    rng.draws += 1
+    return low + ((noise(rng.seed, rng.draws) >> 31) * (high - low + 1) >> 32)
 
 
 @compiled
-def chance(dice: Dice, percent: int) -> bool:
-    return roll(dice, 0, 99) < percent
+def chance(rng: Rng, percent: int) -> bool:
+    return randint(rng, 0, 99) < percent

@@ -117,16 +117,16 @@ def legend(names: Mapping[str, str] | None = None) -> Image.Image:
 
 
 def _sections() -> dict[str, Section]:
-    things = [*map(Look, ITEMS), Look.GREEN_SHELL, Look.RED_SHELL, Look.FIREBALL]
+    things = [*(Look[item.name] for item in ITEMS), Look.GREEN_SHELL, Look.RED_SHELL, Look.FIREBALL]
     victims = (Look.GOOMBA, Look.GREEN_PARA_KOOPA, Look.RED_KOOPA)
     return {
         "The player's forms, items, shells and fireballs": {
             **{form: _view([Actor(look)]) for form, look in zip(Form.tokens(), HEROES, strict=True)},
             **{look.name.lower(): _view([Actor(look)]) for look in things},
         },
-        "Enemies": {enemy.token: _view([Actor(enemy)]) for enemy in ENEMIES},
+        "Enemies": {enemy.token: _view([Actor(Look[enemy.name])]) for enemy in ENEMIES},
         "Blocks": {
-            **{block.token: _view([Actor(block, lift=TILE)]) for block in BLOCKS},
+            **{block.token: _view([Actor(Look[block.name], lift=TILE)]) for block in BLOCKS},
             "used_block": _view([], ".u. ..."),
         },
         "Places": {

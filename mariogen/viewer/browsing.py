@@ -17,7 +17,7 @@ from mariogen.qa.statistics import statistics
 from mariogen.render.videos import mp4
 from mariogen.store.manifest import DEFAULT_SET
 from mariogen.viewer.clips import Clips, Count
-from mariogen.viewer.predictions import PredictionFiles, Scores
+from mariogen.viewer.predictions import FileScores, PredictionFiles
 from mariogen.viewer.quiz import Quiz
 
 FILTERED = ("subset", "split", "type", "action", "difficulty")
@@ -137,7 +137,7 @@ class Browsing:
     def models(self) -> list[dict[str, Any]]:
         return [
             {"model": model}
-            | (_tally(scores.table, scores) if isinstance(scores, Scores) else {"fault": str(scores)})
+            | (_tally(scores.table, scores) if isinstance(scores, FileScores) else {"fault": str(scores)})
             for model, scores in self._predictions.models()
         ]
 
@@ -145,7 +145,7 @@ class Browsing:
         """With the number of files that have none for a reason that the page must give."""
         item, rows, earlier, damaged = self.index.find(id), [], 0, 0
         for model, scores in self._predictions.models():
-            if not isinstance(scores, Scores):
+            if not isinstance(scores, FileScores):
                 damaged += 1
             elif found := scores.table.filter(pc.equal(scores.table["id"], id)).to_pylist():
                 rows.append({"model": model} | self._predictions.worded(scores, found[0], item.subset))
@@ -195,7 +195,7 @@ def _page(rows: pa.Table, filters: Filters) -> dict[str, Any]:
     return {"total": len(rows), "offset": offset, "rows": rows[offset : offset + PAGE].to_pylist()}
 
 
-def _tally(rows: pa.Table, scores: Scores) -> dict[str, Any]:
+def _tally(rows: pa.Table, scores: FileScores) -> dict[str, Any]:
     right = rows["right"]
     return {
         "answered": pc.count(right).as_py(),

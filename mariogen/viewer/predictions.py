@@ -30,7 +30,7 @@ def outcome_reader(clips: Clips) -> Callable[[Question, Prediction], str]:
     return lambda item, prediction: score_one(item, prediction, clips.words(item.subset).names).outcome
 
 
-class Scores(NamedTuple):
+class FileScores(NamedTuple):
     table: pa.Table  # SCORES, of the questions that the set has
     replaced: int  # how many of its questions the set no longer has
     are_values: bool  # as a run's predictions are; replies are free text
@@ -51,12 +51,12 @@ class PredictionFiles:
         self.data, self.words, self.questions = clips.data, clips.words, questions
         self._outcome, self._read = outcome_reader(clips), lru_cache(KEPT_FILES)(self._score)
 
-    def of(self, model: str) -> Scores:
+    def of(self, model: str) -> FileScores:
         if not (file := self._files().get(model)):
             raise InputError(f"This set has no predictions of {model!r}. They may be of another set.")
         return self._scores(file)
 
-    def models(self) -> Iterator[tuple[str, Scores | InputError]]:
+    def models(self) -> Iterator[tuple[str, FileScores | InputError]]:
         """A file that can't be read gives its fault, and hides no other."""
         for model, file in self._files().items():
             try:
@@ -64,7 +64,7 @@ class PredictionFiles:
             except InputError as fault:
                 yield model, fault
 
-    def worded(self, scores: Scores, row: dict[str, Any], subset: str) -> dict[str, Any]:
+    def worded(self, scores: FileScores, row: dict[str, Any], subset: str) -> dict[str, Any]:
         if scores.are_values and row["prediction"]:
             return row | {"prediction": self.words(subset).answer(row["prediction"])}
         return row
@@ -81,7 +81,7 @@ class PredictionFiles:
             return questions_of_run(run).set_name == self.data.set
         return True
 
-    def _scores(self, file: Path) -> Scores:
+    def _scores(self, file: Path) -> FileScores:
         if is_run := file.suffix == ".parquet":
             questions_of_run(file.parents[1])
         path = self.data.folder.inside(file.relative_to(self.data.path).as_posix())
@@ -90,10 +90,10 @@ class PredictionFiles:
         except (OSError, pa.ArrowException) as error:
             raise InputError(f"{path} is damaged.") from error
 
-    def _score(self, path: Path, is_run: bool, modified: int) -> Scores:
+    def _score(self, path: Path, is_run: bool, modified: int) -> FileScores:
         """`modified` is for the cache, since a file may grow or be made again."""
         table, total = self._score_values(path) if is_run else self._score_replies(path)
-        return Scores(table, total - len(table), is_run)
+        return FileScores(table, total - len(table), is_run)
 
     def _score_values(self, path: Path) -> tuple[pa.Table, int]:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mariogen.arrays import Ints
 from mariogen.game import PLAYERS, Level, generate_level, parse_level, play, replay
-from mariogen.records import Array, Look, Recording
+from mariogen.records import Look, Recording, Sprites
 from mariogen.vocabulary import Action, Form, Means, Place, Target
 
 COLUMNS = 60
@@ -60,18 +61,18 @@ def story(recording: Recording) -> list[str]:
     return [f"{e.action} {e.target} {e.means}".replace(" none", "") for e in events(recording)]
 
 
-def frame_numbers(recording: Recording) -> Array:
+def frame_numbers(recording: Recording) -> Ints:
     """The frame of each sprite."""
     counts = recording.scenes.frames["sprites"]
     return np.repeat(np.arange(len(counts)), counts)
 
 
-def track(recording: Recording, number: int) -> Array:
+def track(recording: Recording, number: int) -> Sprites:
     """An object's sprites, frame after frame."""
     return recording.scenes.sprites[recording.scenes.sprites["object"] == number]
 
 
-def sprites_like(recording: Recording, look: Look) -> Array:
+def sprites_like(recording: Recording, look: Look) -> Sprites:
     return recording.scenes.sprites[recording.scenes.sprites["look"] == look]
 
 

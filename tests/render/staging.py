@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mariogen.records import CHANGE, FRAME, ROWS, SPRITE, Array, Look, Pose, Scenes, Tile
+from mariogen.arrays import Bools, Pixels
+from mariogen.records import CHANGE, FRAME, ROWS, SPRITE, Look, Pose, Scenes, Tile, Tiles
 from mariogen.vocabulary import Stage
 
 X, Y = 152, 200  # on the ground, in the middle of column 9
 COLUMN, ROW = 9, 12  # the tile that a sprite there covers
 
 
-def level() -> Array:
+def level() -> Tiles:
     tiles = np.zeros((ROWS, 60), np.uint8)
     tiles[ROW + 1 :] = Tile.GROUND
     return tiles
@@ -24,7 +25,7 @@ def sprite(look: int, pose: int = Pose.STILL, age: int = 0, flags: int = 0, x: i
 def staged(
     casts: Sequence[Sequence[tuple]],
     stage: Stage = Stage.FIELD,
-    tiles: Array | None = None,
+    tiles: Tiles | None = None,
     cameras: Sequence[int] | None = None,
     changes: Sequence[tuple] = (),
 ) -> Scenes:
@@ -53,7 +54,7 @@ def jumble(stage: Stage = Stage.FIELD, length: int = 40) -> Scenes:
     return staged(casts, stage, tiles.astype(np.uint8), cameras.tolist(), changes)
 
 
-def difference(one: Array, other: Array) -> Array:
+def difference(one: Pixels, other: Pixels) -> Bools:
     """Which pixels differ plainly."""
     red, green, blue = np.moveaxis(np.abs(one.astype(np.int16) - other) > 32, -1, 0)
     return red | green | blue

@@ -14,7 +14,7 @@ from mariogen.vocabulary import BLOCKS, ENEMIES, ITEMS, Stage
 
 MARKS = [
     *((look, Pose.MARK) for look in SIGNS),
-    *((Look(enemy), pose) for enemy in ENEMIES for pose in (Pose.STOMPED, Pose.BURNT, Pose.KNOCKED)),
+    *((Look[enemy.name], pose) for enemy in ENEMIES for pose in (Pose.STOMPED, Pose.BURNT, Pose.KNOCKED)),
     *((Look(item), Pose.EATEN) for item in ITEMS),
     *((Look(block), Pose.BUMPED) for block in BLOCKS),
     (Look.BRICK, Pose.BROKEN),
@@ -86,7 +86,9 @@ def test_a_flashing_hero_is_whole_in_every_frame(look):
     assert (hero & ~changed).sum(axis=(1, 2)).min() > hero[0].sum() * 0.6
 
 
-@pytest.mark.parametrize("look", [*HEROES, *map(Look, ENEMIES), Look.GREEN_SHELL, Look.FIREBALL])
+@pytest.mark.parametrize(
+    "look", [*HEROES, *(Look[enemy.name] for enemy in ENEMIES), Look.GREEN_SHELL, Look.FIREBALL]
+)
 def test_what_moves_is_animated_and_turns_round(look):
     casts = [[sprite(look, Pose.MOVING, age, flags)] for age, flags in ((0, 0), (4, 0), (0, FACING_LEFT))]
     first, later, turned = draw(staged(casts), 0, 3)

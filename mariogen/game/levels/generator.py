@@ -1,18 +1,20 @@
-"""Endless levels: a run of pieces, each a short recipe, drawn by a seed."""
+"""Endless levels: a run of pieces, such as hills or a bridge, that a seed picks."""
 
 import math
 from functools import lru_cache
 
 import numpy as np
 
+from mariogen.arrays import Ints
 from mariogen.compiling import compiled, entry_point
 from mariogen.errors import InputError
 from mariogen.game.levels.builder import (
     ANY_ENEMY,
+    BUILDER,
     KOOPAS,
     SHELL_LESS,
-    SITE,
-    Site,
+    Builder,
+    Builders,
     add_creature,
     add_enemy,
     at_rate,
@@ -25,8 +27,13 @@ from mariogen.game.levels.builder import (
 )
 from mariogen.game.levels.level import Level
 from mariogen.game.rates import MAX_RATE, USUAL, Rates
-from mariogen.game.rng import LEVEL_STREAM, chance, noise, roll
-from mariogen.records import TILE, Array, Look, Tile
+from mariogen.game.rng import LEVEL_STREAM, chance, noise, randint
+from mariogen.game.rules.species import ENEMY_LOOKS
+from mariogen.records import (
+    TILE,
+    Look,
+    Tile,
+)
 from mariogen.vocabulary import ENEMIES, Stage
 
 DEFAULT_DIFFICULTY = 0.5
@@ -65,14 +72,14 @@ def generate_level(seed: int, difficulty: float = DEFAULT_DIFFICULTY, rates: Rat
     """Difficulty, from 0 to 1, brings more enemies and wider pits."""
     if not 0 <= difficulty <= 1:
         raise InputError(f"The difficulty must be from 0 to 1, not {difficulty}.")
-    sites = np.zeros(1, SITE)
-    sites["rates"][0, ENEMIES] = _percents(**rates)
-    stage, columns, count = _build(sites, _deck(**rates), seed, round(100 * difficulty))
-    creatures = sites["creatures"][0, :count]
+    builders = np.zeros(1, BUILDER)
+    builders["rates"][0, ENEMY_LOOKS] = _percents(**rates)
+    stage, columns, count = _build(builders, _deck(**rates), seed, round(100 * difficulty))
+    creatures = builders["creatures"][0, :count]
     return Level(
         name="generated",
         stage=Stage(stage),
-        tiles=sites["tiles"][0, :, :columns].copy(),
+        tiles=builders["tiles"][0, :, :columns].copy(),
         creatures=creatures[creatures["x"].argsort(kind="stable")],
         start=(START_COLUMN, START_FLOOR - 1),
         goal=columns - RUN_OUT,
@@ -86,7 +93,7 @@ def _percents(**rates: float) -> list[int]:
 
 
 @lru_cache
-def _deck(**rates: float) -> Array:
+def _deck(**rates: float) -> Ints:
     """Each piece, as many times as it is common."""
     factors = (math.prod(rates.get(name, 1) for name in _BRINGS.get(piece, ())) for piece in _SHARES)
     cards = np.array(list(_SHARES.values())) * np.minimum(list(factors), MAX_RATE)
@@ -94,178 +101,185 @@ def _deck(**rates: float) -> Array:
 
 
 @entry_point
-def _build(sites: Array, deck: Array, seed: int, difficulty: int) -> tuple[int, int, int]:
-    site = sites[0]
-    site.dice.seed = noise(seed, LEVEL_STREAM)
-    site.difficulty = difficulty
-    site.floor = START_FLOOR
-    stage = roll(site.dice, Stage.FIELD, Stage.CASTLE)  # nothing else depends on it
-    length = roll(site.dice, SHORTEST, LONGEST)
-    decorate(site, lay_ground(site, 14) + 6, 8, site.floor)
+def _build(builders: Builders, deck: Ints, seed: int, difficulty: int) -> tuple[int, int, int]:
+    builder = builders[0]
+    builder.rng.seed = noise(seed, LEVEL_STREAM)
+    builder.difficulty = difficulty
+    builder.floor = START_FLOOR
+    stage = randint(builder.rng, Stage.FIELD, Stage.CASTLE)  # nothing else depends on it
+    length = randint(builder.rng, SHORTEST, LONGEST)
+    decorate(builder, lay_ground(builder, 14) + 6, 8, builder.floor)
     last = LULL
-    while site.column < length:
-        piece = deck[roll(site.dice, 0, len(deck) - 1)]
+    while builder.column < length:
+        piece = deck[randint(builder.rng, 0, len(deck) - 1)]
         if piece != last:
-            _add_piece(site, piece)
+            _add_piece(builder, piece)
         last = piece
-    lay_ground(site, 4 + RUN_OUT)
-    fill(site, site.column - RUN_OUT, 1, site.floor - POLE_HEIGHT, POLE_HEIGHT, Tile.GOAL)
-    return stage, site.column, site.creature_count
+    lay_ground(builder, 4 + RUN_OUT)
+    fill(builder, builder.column - RUN_OUT, 1, builder.floor - POLE_HEIGHT, POLE_HEIGHT, Tile.GOAL)
+    return stage, builder.column, builder.creature_count
 
 
 @compiled
-def _add_piece(site: Site, piece: int) -> None:
+def _add_piece(builder: Builder, piece: int) -> None:
     if piece == MEADOW:
-        _meadow(site, True)
+        _meadow(builder, True)
     elif piece == LULL:
-        _meadow(site, False)
+        _meadow(builder, False)
     elif piece == ALLEY:
-        _alley(site)
+        _alley(builder)
     elif piece == HILLS:
-        _hills(site)
+        _hills(builder)
     elif piece == GALLERY:
-        _gallery(site)
+        _gallery(builder)
     elif piece == BRIDGE:
-        _bridge(site)
+        _bridge(builder)
     elif piece == TERRACE:
-        _terrace(site)
+        _terrace(builder)
     elif piece == PIPES:
-        _pipes(site)
+        _pipes(builder)
     elif piece == CANNONS:
-        _cannons(site)
+        _cannons(builder)
     elif piece == PIT:
-        _pit(site)
+        _pit(builder)
     else:
-        _slope(site)
+        _slope(builder)
 
 
 @compiled
-def _meadow(site: Site, inhabited: bool) -> None:
-    width = roll(site.dice, 6, 10)
-    left = lay_ground(site, width)
-    decorate(site, left, width, site.floor)
+def _meadow(builder: Builder, inhabited: bool) -> None:
+    width = randint(builder.rng, 6, 10)
+    left = lay_ground(builder, width)
+    decorate(builder, left, width, builder.floor)
     if inhabited:
-        populate(site, left, width, site.floor)
+        populate(builder, left, width, builder.floor)
 
 
 @compiled
-def _alley(site: Site) -> None:
+def _alley(builder: Builder) -> None:
     """A koopa, and a line of others for its shell, on any sort of floor."""
-    width = roll(site.dice, 14, 16)
-    left = lay_ground(site, width + 1) + 1
-    floor = site.floor
-    if chance(site.dice, 60):
+    width = randint(builder.rng, 14, 16)
+    left = lay_ground(builder, width + 1) + 1
+    floor = builder.floor
+    if chance(builder.rng, 60):
         floor -= 1
-        paving = roll(site.dice, 0, 2)
-        fill(site, left, width, floor, 1, (Tile.HILL_TOP, Tile.STAIRS, Tile.BRICK)[paving])
-    add_enemy(site, left + 3, floor, KOOPAS)
-    for index in range(roll(site.dice, 2, 4)):
-        add_enemy(site, left + width - 1 - index * 3 // 2, floor, SHELL_LESS if index else ANY_ENEMY)
-    if chance(site.dice, 35):
-        _pipe(site, site.floor - floor, True)
+        paving = randint(builder.rng, 0, 2)
+        fill(builder, left, width, floor, 1, (Tile.HILL_TOP, Tile.STAIRS, Tile.BRICK)[paving])
+    add_enemy(builder, left + 3, floor, KOOPAS)
+    for index in range(randint(builder.rng, 2, 4)):
+        add_enemy(builder, left + width - 1 - index * 3 // 2, floor, SHELL_LESS if index else ANY_ENEMY)
+    if chance(builder.rng, 35):
+        _pipe(builder, builder.floor - floor, True)
 
 
 @compiled
-def _hills(site: Site) -> None:
-    width = roll(site.dice, 7, 11)
-    left = lay_ground(site, width + 1) + 1
-    top = site.floor - roll(site.dice, 1, 3)
-    _hill(site, left, width, top, site.floor)
-    if chance(site.dice, 35):
-        _hill(site, left + 3, width - 3, top - roll(site.dice, 2, 3), top)
+def _hills(builder: Builder) -> None:
+    width = randint(builder.rng, 7, 11)
+    left = lay_ground(builder, width + 1) + 1
+    top = builder.floor - randint(builder.rng, 1, 3)
+    _hill(builder, left, width, top, builder.floor)
+    if chance(builder.rng, 35):
+        _hill(builder, left + 3, width - 3, top - randint(builder.rng, 2, 3), top)
     else:
-        decorate(site, left, width, top)
+        decorate(builder, left, width, top)
 
 
 @compiled
-def _hill(site: Site, left: int, width: int, top: int, foot: int) -> None:
-    fill(site, left, width, top, foot - top, Tile.HILL_SIDE)
-    fill(site, left, width, top, 1, Tile.HILL_TOP)
-    populate(site, left, width, top)
+def _hill(builder: Builder, left: int, width: int, top: int, foot: int) -> None:
+    fill(builder, left, width, top, foot - top, Tile.HILL_SIDE)
+    fill(builder, left, width, top, 1, Tile.HILL_TOP)
+    populate(builder, left, width, top)
 
 
 @compiled
-def _gallery(site: Site) -> None:
+def _gallery(builder: Builder) -> None:
     """A row of blocks to hit from below or to walk on."""
-    width = roll(site.dice, 4, 7)
-    left = lay_ground(site, width + 4) + 2
-    row = site.floor - 4
-    hang_blocks(site, left, width, row)
-    populate(site, left, width, row)
-    if chance(site.dice, 30):
-        scatter_coins(site, left, width, row - 1)
+    width = randint(builder.rng, 4, 7)
+    left = lay_ground(builder, width + 4) + 2
+    row = builder.floor - 4
+    hang_blocks(builder, left, width, row)
+    populate(builder, left, width, row)
+    if chance(builder.rng, 30):
+        scatter_coins(builder, left, width, row - 1)
 
 
 @compiled
-def _bridge(site: Site) -> None:
+def _bridge(builder: Builder) -> None:
     """Bricks over a pit."""
-    width = roll(site.dice, 6, 10)
-    left = lay_ground(site, 1) + 1
-    fill(site, left, width, site.floor - 1, 1, Tile.BRICK)
-    site.column += width
-    lay_ground(site, 1)
-    populate(site, left, width, site.floor - 1)
-    decorate(site, left, width, site.floor - 1)
+    width = randint(builder.rng, 6, 10)
+    left = lay_ground(builder, 1) + 1
+    fill(builder, left, width, builder.floor - 1, 1, Tile.BRICK)
+    builder.column += width
+    lay_ground(builder, 1)
+    populate(builder, left, width, builder.floor - 1)
+    decorate(builder, left, width, builder.floor - 1)
 
 
 @compiled
-def _terrace(site: Site) -> None:
+def _terrace(builder: Builder) -> None:
     """Stairs up to a wide top."""
-    height, width = roll(site.dice, 1, 3), roll(site.dice, 5, 8)
-    left = lay_ground(site, 2 * height + width) + 1
+    height, width = randint(builder.rng, 1, 3), randint(builder.rng, 5, 8)
+    left = lay_ground(builder, 2 * height + width) + 1
     for step in range(height):
-        fill(site, left + 2 * step, 2 * (height - step - 1) + width, site.floor - step - 1, 1, Tile.STAIRS)
+        fill(
+            builder,
+            left + 2 * step,
+            2 * (height - step - 1) + width,
+            builder.floor - step - 1,
+            1,
+            Tile.STAIRS,
+        )
     top_left = left + 2 * (height - 1)
-    populate(site, top_left, width, site.floor - height)
-    decorate(site, top_left, width, site.floor - height)
-    if chance(site.dice, 30):
-        site.column -= 1
-        _pipe(site, height, True)
+    populate(builder, top_left, width, builder.floor - height)
+    decorate(builder, top_left, width, builder.floor - height)
+    if chance(builder.rng, 30):
+        builder.column -= 1
+        _pipe(builder, height, True)
 
 
 @compiled
-def _pipes(site: Site) -> None:
+def _pipes(builder: Builder) -> None:
     """One pipe with a plant, or several side by side with something on top."""
-    lay_ground(site, 2)
-    height, count = roll(site.dice, 1, 3), roll(site.dice, 1, 3)
-    planted = count == 1 or chance(site.dice, 50)
+    lay_ground(builder, 2)
+    height, count = randint(builder.rng, 1, 3), randint(builder.rng, 1, 3)
+    planted = count == 1 or chance(builder.rng, 50)
     for index in range(count):
-        _pipe(site, height, planted and index == count - 1)
+        _pipe(builder, height, planted and index == count - 1)
     if not planted:
-        add_enemy(site, site.column - 1, site.floor - height, ANY_ENEMY)
-    lay_ground(site, 2)
+        add_enemy(builder, builder.column - 1, builder.floor - height, ANY_ENEMY)
+    lay_ground(builder, 2)
 
 
 @compiled
-def _pipe(site: Site, height: int, planted: bool) -> None:
-    left, top = lay_ground(site, 2), site.floor - height
-    fill(site, left, 1, top, max(height, 1), Tile.PIPE_LEFT)
-    fill(site, left + 1, 1, top, max(height, 1), Tile.PIPE_RIGHT)
-    if planted and at_rate(site, site.rates[Look.PLANT.value]):
-        add_creature(site, Look.PLANT, (left + 1) * TILE, top)
+def _pipe(builder: Builder, height: int, planted: bool) -> None:
+    left, top = lay_ground(builder, 2), builder.floor - height
+    fill(builder, left, 1, top, max(height, 1), Tile.PIPE_LEFT)
+    fill(builder, left + 1, 1, top, max(height, 1), Tile.PIPE_RIGHT)
+    if planted and at_rate(builder, builder.rates[Look.PLANT.value]):
+        add_creature(builder, Look.PLANT, (left + 1) * TILE, top)
 
 
 @compiled
-def _cannons(site: Site) -> None:
-    lay_ground(site, 3)
-    for height in range(roll(site.dice, 1, 2), roll(site.dice, 3, 4), 2):
-        column = lay_ground(site, 3)
-        fill(site, column, 1, site.floor - height, height, Tile.CANNON_BASE)
-        fill(site, column, 1, site.floor - height, 1, Tile.CANNON)
+def _cannons(builder: Builder) -> None:
+    lay_ground(builder, 3)
+    for height in range(randint(builder.rng, 1, 2), randint(builder.rng, 3, 4), 2):
+        column = lay_ground(builder, 3)
+        fill(builder, column, 1, builder.floor - height, height, Tile.CANNON_BASE)
+        fill(builder, column, 1, builder.floor - height, 1, Tile.CANNON)
 
 
 @compiled
-def _pit(site: Site) -> None:
-    width = roll(site.dice, 2, 3 + site.difficulty // 40)
-    left = lay_ground(site, 2) + 2
-    site.column += width
-    if chance(site.dice, 40):
-        scatter_coins(site, left, width, site.floor - 4)
-    lay_ground(site, 3)
+def _pit(builder: Builder) -> None:
+    width = randint(builder.rng, 2, 3 + builder.difficulty // 40)
+    left = lay_ground(builder, 2) + 2
+    builder.column += width
+    if chance(builder.rng, 40):
+        scatter_coins(builder, left, width, builder.floor - 4)
+    lay_ground(builder, 3)
 
 
 @compiled
-def _slope(site: Site) -> None:
-    lay_ground(site, 1)
-    site.floor = roll(site.dice, HIGHEST_FLOOR, LOWEST_FLOOR)
-    lay_ground(site, 3)
+def _slope(builder: Builder) -> None:
+    lay_ground(builder, 1)
+    builder.floor = randint(builder.rng, HIGHEST_FLOOR, LOWEST_FLOOR)
+    lay_ground(builder, 3)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mariogen.records import TILE, WIDTH, Array
+from mariogen.records import TILE, WIDTH, Tiles
 from mariogen.structs import layout
 from mariogen.vocabulary import Stage
 
@@ -21,6 +22,7 @@ class Creature:
 
 
 CREATURE = layout(Creature)
+Creatures = NDArray[np.void]  # of CREATURE
 TILE_TYPE = np.dtype(np.uint8)
 
 
@@ -28,8 +30,8 @@ TILE_TYPE = np.dtype(np.uint8)
 class Level:
     name: str
     stage: Stage
-    tiles: Array  # uint8 [ROWS, columns]
-    creatures: Array  # CREATURE, from left to right; the one at index n is object n + 1
+    tiles: Tiles
+    creatures: Creatures  # from left to right; the one at index n is object n + 1
     start: tuple[int, int]  # the column and row of the tile that Mario stands in
     goal: int  # the column to reach
 

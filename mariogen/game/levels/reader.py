@@ -11,7 +11,13 @@ import numpy as np
 from mariogen.errors import InputError, read_text
 from mariogen.game.levels.level import CREATURE, MAX_COLUMNS, MAX_CREATURES, MIN_COLUMNS, Level
 from mariogen.game.rules.terrain import FLOORS, WALLS
-from mariogen.records import ROWS, TILE, Array, Look, Tile
+from mariogen.records import (
+    ROWS,
+    TILE,
+    Look,
+    Tile,
+    Tiles,
+)
 from mariogen.vocabulary import Stage
 
 MIN_ROWS = 12
@@ -115,7 +121,7 @@ def _find(pattern: str, rows: list[str]) -> list[tuple[int, int]]:
     )
 
 
-def _refine(tiles: Array, rows: list[str]) -> None:
+def _refine(tiles: Tiles, rows: list[str]) -> None:
     """Settle the tiles that depend on their neighbours."""
     for column, row in _find(r"[tT<\[][tT>\]]", rows):
         tiles[row, column : column + 2] = Tile.PIPE_LEFT, Tile.PIPE_RIGHT
@@ -135,7 +141,7 @@ def _roamers(rows: list[str]) -> Iterator[tuple[Look, int, int]]:
         yield _CREATURES[rows[row][column]], column * TILE + TILE // 2, (row + 1) * TILE
 
 
-def _plants(tiles: Array, rows: list[str]) -> set[tuple[Look, int, int]]:
+def _plants(tiles: Tiles, rows: list[str]) -> set[tuple[Look, int, int]]:
     """One in each pipe that has a `T` in an open rim, and is deep enough to hide it."""
     offsets = {Tile.PIPE_LEFT: TILE, Tile.PIPE_RIGHT: 0, Tile.PIPE_NARROW: TILE // 2}
     return {
@@ -145,7 +151,7 @@ def _plants(tiles: Array, rows: list[str]) -> set[tuple[Look, int, int]]:
     }
 
 
-def _ends(tiles: Array, rows: list[str]) -> tuple[tuple[int, int], tuple[int, int]]:
+def _ends(tiles: Tiles, rows: list[str]) -> tuple[tuple[int, int], tuple[int, int]]:
     """The start and the goal: as marked, or else the first and last places to stand."""
     free = ~WALLS[tiles]
     standing = FLOORS[tiles[2:]] & free[1:-1] & free[:-2]
@@ -157,7 +163,7 @@ def _ends(tiles: Array, rows: list[str]) -> tuple[tuple[int, int], tuple[int, in
     return (_find("M", rows) or [start])[0], (_find("F", rows) or [goal])[-1]
 
 
-def _raise_pole(tiles: Array, column: int, foot: int) -> None:
+def _raise_pole(tiles: Tiles, column: int, foot: int) -> None:
     for row in range(foot, max(foot - POLE_HEIGHT, -1), -1):
         if tiles[row, column] != Tile.EMPTY:
             break

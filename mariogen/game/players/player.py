@@ -1,60 +1,126 @@
-"""The automatic player. He tries a few moves on a copy of what he sees, and makes the one he likes best."""
+"""The automatic player. He rolls a few moves out on a copy of what he sees, and makes the most rewarding."""
 
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 
+from mariogen.arrays import Ints
 from mariogen.compiling import compiled
 from mariogen.game.levels.level import MAX_COLUMNS, TILE_TYPE
-from mariogen.game.players.moves import Move, go_on, improvise, keys_of
-from mariogen.game.players.rewards import worth_of_events, worth_of_position
-from mariogen.game.players.styles import Style
-from mariogen.game.rng import PLAYER_STREAM, Dice, chance, noise, roll
+from mariogen.game.players.rewards import Style, event_reward, position_reward
+from mariogen.game.rng import PLAYER_STREAM, Rng, chance, noise, randint
 from mariogen.game.rules.events import SETTLED
 from mariogen.game.rules.species import CELL
 from mariogen.game.rules.step import act
-from mariogen.game.rules.world import Body, Role, World
-from mariogen.records import ROWS, Array
+from mariogen.game.rules.world import Body, Mario, Role, World
+from mariogen.records import (
+    JUMP,
+    LEFT,
+    RIGHT,
+    ROWS,
+    RUN,
+)
 from mariogen.structs import layout, overwrite
-from mariogen.vocabulary import FPS
+from mariogen.vocabulary import FPS, Form
+
+NEVER = 1000
+SHORTEST = 7  # people don't change their minds more often
 
 HORIZON, LONGEST_MOVE = 18, 72  # frames that he looks ahead, at least and at most
 AFTERMATH = 8  # and past the end of a move, to see what a shot or a shell does
 SIGHT_BEHIND, SIGHT_AHEAD = 5 * CELL, 12 * CELL
-TROUBLE, IDEAS_IN_TROUBLE = -70, 48  # while the best move is worth less, he thinks on
+TROUBLE, TRIES_IN_TROUBLE = -70, 48  # while the best reward is lower, he tries more
 LOST_AFTER, GIVES_UP_AFTER = 3 * FPS, 14 * FPS  # frames without getting further
 RESTLESSNESS = 10  # points against a spot for each decision that he has made there
 
 
+class Move:
+    """A second or so of keys, such as "run up, jump, pull back". Times are in frames from its start."""
+
+    first: int  # a direction key, or none
+    second: int
+    turn: int  # when the second takes over
+    jump: int
+    jump_length: int
+    tap: int  # when RUN is pressed anew, to shoot or throw
+    length: int  # when it is all done; he then still has to land
+    runs: bool
+
+
+@compiled
+def _keys_of(move: Move, time: int) -> int:
+    keys = move.first if time < move.turn else move.second
+    if move.jump <= time < move.jump + move.jump_length:
+        keys |= JUMP
+    if time == move.tap or (move.runs and time != move.tap - 1):
+        keys |= RUN
+    return keys
+
+
+@compiled
+def _go_on(move: Move, runs: bool) -> None:
+    """The plainest move: straight ahead."""
+    move.first = move.second = RIGHT
+    move.turn = move.jump = move.tap = NEVER
+    move.jump_length = 0
+    move.length = SHORTEST
+    move.runs = runs
+
+
+@compiled
+def _sample_move(move: Move, rng: Rng, mario: Mario, runs: bool) -> None:
+    _go_on(move, runs != chance(rng, 30))
+    move.first = move.second = _direction(rng, 80)
+    if chance(rng, 45):
+        move.turn = randint(rng, 4, 22)
+        move.second = _direction(rng, 25 if move.first == RIGHT else 85)
+    armed = mario.form == Form.FIRE or mario.carrying
+    if armed and chance(rng, 50):
+        move.tap = randint(rng, 1, 16)
+        move.length = max(move.length, move.tap + 1)
+    if chance(rng, 80):
+        move.jump = max(randint(rng, -4, 14), 0)
+        move.jump_length = min(randint(rng, 2, 16), 13)
+        move.length = max(move.length, move.jump + move.jump_length + 1)
+
+
+@compiled
+def _direction(rng: Rng, forward_percent: int) -> int:
+    if chance(rng, forward_percent):
+        return RIGHT
+    return LEFT if chance(rng, 45) else 0
+
+
 class Player:
     style: Style
-    dice: Dice
+    rng: Rng
     move: Move
-    idea: Move
+    candidate: Move
     move_began: int
     move_ends: int
     furthest: int
     furthest_at: int
-    visits: Annotated[Array, TILE_TYPE, (MAX_COLUMNS // 2 + 1, ROWS)]  # by pair of columns, and row
-    dream: World
+    visits: Annotated[Ints, TILE_TYPE, (MAX_COLUMNS // 2 + 1, ROWS)]  # by pair of columns, and row
+    rollout: World  # the copy that he tries moves on
 
 
 PLAYER = layout(Player)
+Players = NDArray[np.void]  # one PLAYER, or none
 NOBODY = np.zeros(0, PLAYER)
 
 
-def new_player(style: Style, seed: int) -> Array:
-    """An array of one player."""
+def new_player(style: Style, seed: int) -> Players:
     players = np.zeros(1, PLAYER)
     players["style"] = tuple(style)
-    players["dice"]["seed"] = seed
+    players["rng"]["seed"] = seed
     return players
 
 
 @compiled
 def choose_keys(player: Player, world: World) -> int:
     if world.frame == 0:
-        player.dice.seed = noise(player.dice.seed, PLAYER_STREAM)
+        player.rng.seed = noise(player.rng.seed, PLAYER_STREAM)
     if world.mario.dead:
         return 0
     if world.hero.x > player.furthest:
@@ -62,7 +128,7 @@ def choose_keys(player: Player, world: World) -> int:
         player.furthest_at = world.frame
     if world.frame >= player.move_ends:
         _decide(player, world)
-    return keys_of(player.move, world.frame - player.move_began)
+    return _keys_of(player.move, world.frame - player.move_began)
 
 
 @compiled
@@ -72,26 +138,26 @@ def gives_up(player: Player, world: World) -> bool:
 
 @compiled
 def _decide(player: Player, world: World) -> None:
-    style, idea = player.style, player.idea
-    attentive = not chance(player.dice, style.lapses)
+    style, candidate = player.style, player.candidate
+    attentive = not chance(player.rng, style.lapses)
     lost = world.frame - player.furthest_at > LOST_AFTER
     runs = style.runs or world.mario.carrying
     player.visits[_spot(world.hero)] += 1
     player.move_began = world.frame
-    go_on(idea, runs)
+    _go_on(candidate, runs)
     best = 0
-    for tried in range(IDEAS_IN_TROUBLE):
-        if tried >= style.ideas and best > TROUBLE and not lost:
+    for tried in range(TRIES_IN_TROUBLE):
+        if tried >= style.tries and best > TROUBLE and not lost:
             break
-        _picture(player.dream, world, attentive)
-        worth, length = _try_out(player, idea, lost)
-        if tried == 0 or worth > best:
-            best = worth
-            overwrite(player.move, idea)
+        _copy_nearby(player.rollout, world, attentive)
+        reward, length = _roll_out(player, candidate, lost)
+        if tried == 0 or reward > best:
+            best = reward
+            overwrite(player.move, candidate)
             player.move_ends = world.frame + length
-        improvise(idea, player.dice, world.mario, runs)
+        _sample_move(candidate, player.rng, world.mario, runs)
     if not attentive:
-        player.move.jump_length -= roll(player.dice, 0, 3)
+        player.move.jump_length -= randint(player.rng, 0, 3)
 
 
 @compiled
@@ -100,44 +166,44 @@ def _spot(hero: Body) -> tuple[int, int]:
 
 
 @compiled
-def _picture(dream: World, world: World, attentive: bool) -> None:
+def _copy_nearby(rollout: World, world: World, attentive: bool) -> None:
     """Copy the part of the world that a move can reach."""
-    overwrite(dream.hero, world.hero)
-    overwrite(dream.mario, world.mario)
-    dream.camera = world.camera
-    dream.columns = world.columns
+    overwrite(rollout.hero, world.hero)
+    overwrite(rollout.mario, world.mario)
+    rollout.camera = world.camera
+    rollout.columns = world.columns
     column = world.hero.x // CELL
     for near in range(max(column - 10, 0), min(column + 30, world.columns)):
         for row in range(ROWS):
-            dream.tiles[near, row] = world.tiles[near, row]
-    dream.population = 0
+            rollout.tiles[near, row] = world.tiles[near, row]
+    rollout.population = 0
     for slot in range(world.population):
         body = world.bodies[slot]
         heeded = body.role > Role.MARK and (
             attentive or body.role == Role.ITEM or body.role == Role.HELD_SHELL
         )
         if heeded and -SIGHT_BEHIND < body.x - world.hero.x < SIGHT_AHEAD:
-            overwrite(dream.bodies[dream.population], body)
-            dream.population += 1
+            overwrite(rollout.bodies[rollout.population], body)
+            rollout.population += 1
 
 
 @compiled
-def _try_out(player: Player, move: Move, lost: bool) -> tuple[int, int]:
-    """Dream the move. Return its worth, and after how many frames he stands firm and can decide again."""
-    dream, hero = player.dream, player.dream.hero
+def _roll_out(player: Player, move: Move, lost: bool) -> tuple[int, int]:
+    """Play the move. Return its reward, and after how many frames he stands firm and can decide again."""
+    rollout, hero = player.rollout, player.rollout.hero
     start = hero.x
-    worth = time = standing = 0
+    reward = time = standing = 0
     length = LONGEST_MOVE
     while time < max(HORIZON, min(length + AFTERMATH, LONGEST_MOVE)):
-        act(dream, keys_of(move, time))
+        act(rollout, _keys_of(move, time))
         time += 1
-        worth += worth_of_events(player.style, dream, time, time > length)
-        if dream.mario.dead:
-            return worth, min(time, length)
+        reward += event_reward(player.style, rollout, time, time > length)
+        if rollout.mario.dead:
+            return reward, min(time, length)
         if time > length and not hero.grounded:
             break  # a ledge is a matter for the next move
         standing = standing + 1 if hero.grounded else 0
         if time >= move.length and standing >= SETTLED:
             length = min(length, time)
-    worth += worth_of_position(player.style, dream, hero.x - start, time, lost)
-    return worth - RESTLESSNESS * int(player.visits[_spot(hero)]), length
+    reward += position_reward(player.style, rollout, hero.x - start, time, lost)
+    return reward - RESTLESSNESS * int(player.visits[_spot(hero)]), length

@@ -4,11 +4,11 @@ import numpy as np
 
 from mariogen.compiling import compiled
 from mariogen.game.rules.events import SETTLED, become_mark, log
-from mariogen.game.rules.species import CELL, HALF_WIDTHS, HEIGHTS
+from mariogen.game.rules.species import CELL, HALF_WIDTHS, HEIGHTS, TARGETS
 from mariogen.game.rules.terrain import WALLS, set_tile, stop_under, tile_at
 from mariogen.game.rules.world import NO_EVENT, Body, Role, World, add_body
 from mariogen.records import Look, Pose, Tile
-from mariogen.vocabulary import Action, Form, Place
+from mariogen.vocabulary import Action, Form, Place, Target
 
 BUMP_HOP = 80
 COIN_WAIT = 3  # frames between two coins, so that a viewer can count them
@@ -55,10 +55,12 @@ def _hit(world: World, x: int, y: int) -> None:
     _toss_riders(world, block)
     if tile == Tile.BRICK and world.mario.form != Form.SMALL:
         set_tile(world, x, y, Tile.EMPTY)
-        become_mark(block, Pose.BROKEN, log(world, Action.BREAK, block.look, block, world.mario.leap))
+        become_mark(
+            block, Pose.BROKEN, log(world, Action.BREAK, TARGETS[block.look], block, world.mario.leap)
+        )
         return
     set_tile(world, x, y, Tile.BUMPING)
-    become_mark(block, Pose.BUMPED, log(world, Action.HIT, block.look, block, world.mario.leap))
+    become_mark(block, Pose.BUMPED, log(world, Action.HIT, TARGETS[block.look], block, world.mario.leap))
     if _PRIZES[tile] == Look.COIN:
         _eat_coin(world, x, y - CELL, block.event)
     elif _PRIZES[tile] != 0:
@@ -121,5 +123,5 @@ def _backdrop(world: World, x: int, y: int) -> int:
 @compiled
 def _eat_coin(world: World, x: int, y: int, cause: int) -> None:
     coin = _body_of_tile(world, Look.COIN, x, y)
-    become_mark(coin, Pose.EATEN, log(world, Action.EAT, Look.COIN, coin, cause))
+    become_mark(coin, Pose.EATEN, log(world, Action.EAT, Target.COIN, coin, cause))
     world.mario.coin_wait = COIN_WAIT

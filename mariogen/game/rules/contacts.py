@@ -1,15 +1,18 @@
-"""What happens when two bodies touch."""
+"""What happens when two bodies touch, and what Mario does with a shell: leave, kick, hold or throw it."""
 
 from mariogen.compiling import compiled
-from mariogen.game.rules.events import become_mark, log
-from mariogen.game.rules.hero import harm
-from mariogen.game.rules.shells import leave_shell, stop_shell, take_shell
-from mariogen.game.rules.species import CELL, HEIGHTS, SPECIES, Gait
-from mariogen.game.rules.world import NO_EVENT, Body, Role, World, touching
-from mariogen.records import Look, Pose
-from mariogen.vocabulary import Action, Form, Means
+from mariogen.game.rules.events import become_mark, leave_mark, log
+from mariogen.game.rules.hero import gesture, harm
+from mariogen.game.rules.species import CELL, HALF_WIDTHS, HEIGHTS, PIXEL, SPECIES, TARGETS, Gait
+from mariogen.game.rules.terrain import WALLS, tile_at
+from mariogen.game.rules.world import NO_EVENT, Body, Role, World, add_body, strike_pose, touching
+from mariogen.records import RUN, Look, Pose
+from mariogen.vocabulary import Action, Form, Means, Target
 
 BOUNCE_SPEED = 144
+
+GRACE_FRAMES = 8
+ARM_LENGTH, ARM_HEIGHT = 11 * PIXEL, 2 * PIXEL
 
 
 @compiled
@@ -51,7 +54,7 @@ def _tangible(body: Body) -> bool:
 
 @compiled
 def _eat(world: World, item: Body) -> None:
-    become_mark(item, Pose.EATEN, log(world, Action.EAT, item.look, item, item.origin))
+    become_mark(item, Pose.EATEN, log(world, Action.EAT, TARGETS[item.look], item, item.origin))
     if item.look == Look.FIRE_FLOWER:
         world.mario.form = Form.FIRE
     elif world.mario.form == Form.SMALL:
@@ -81,15 +84,15 @@ def _meet_enemy(world: World, enemy: Body) -> None:
     _kill(world, enemy, Means.STOMP, Pose.STOMPED, needed_leap)
     _rebound(world)
     if SPECIES[enemy.look].shell:
-        leave_shell(world, enemy)
+        _leave_shell(world, enemy)
 
 
 @compiled
 def _meet_shell(world: World, shell: Body) -> None:
     if shell.pose == Pose.STILL:
-        take_shell(world, shell)
+        _take_shell(world, shell)
     elif _lands_on(world.hero, shell):
-        stop_shell(shell)
+        _stop_shell(shell)
         _rebound(world)
     else:
         harm(world, shell)
@@ -121,5 +124,72 @@ def _in_the_way(body: Body) -> bool:
 
 @compiled
 def _kill(world: World, enemy: Body, means: int, pose: int, cause: int) -> None:
-    become_mark(enemy, pose, log(world, Action.KILL, enemy.look, enemy, cause))
+    become_mark(enemy, pose, log(world, Action.KILL, TARGETS[enemy.look], enemy, cause))
     world.events[world.event_count - 1].means = means
+
+
+@compiled
+def _leave_shell(world: World, koopa: Body) -> None:
+    shell = add_body(world, Role.SHELL, SPECIES[koopa.look].shell, koopa.x, koopa.y)
+    shell.origin = koopa.event
+    shell.grace = GRACE_FRAMES
+
+
+@compiled
+def _stop_shell(shell: Body) -> None:
+    strike_pose(shell, Pose.STILL)
+    shell.grace = GRACE_FRAMES
+
+
+@compiled
+def _take_shell(world: World, shell: Body) -> None:
+    """He picks a still shell up while he runs with empty hands, and kicks it otherwise."""
+    mario = world.mario
+    if mario.keys & RUN and not mario.carrying:
+        _handle(world, shell, Action.HOLD, Look.HOLD_RING, shell.origin)
+        shell.role = Role.HELD_SHELL
+        mario.carrying = True
+    else:
+        _handle(world, shell, Action.KICK, Look.KICK_STAR, shell.origin)
+        _launch(shell, 1 if shell.x >= world.hero.x else -1)
+        gesture(mario, Pose.KICKING)
+
+
+@compiled
+def carry_shell(world: World, shell: Body) -> None:
+    hero, mario = world.hero, world.mario
+    if not mario.dead:
+        shell.x = hero.x + ARM_LENGTH * hero.facing
+        shell.y = hero.y - ARM_HEIGHT
+        shell.vy = 0
+        if mario.keys & RUN:
+            return
+    _let_go(world, shell)
+    if not mario.dead:
+        _handle(world, shell, Action.THROW, Look.THROW_SWOOSH, shell.cause)
+        _launch(shell, hero.facing)
+        gesture(mario, Pose.SHOOTING)
+
+
+@compiled
+def _let_go(world: World, shell: Body) -> None:
+    shell.role = Role.SHELL
+    world.mario.carrying = False
+    # In his hands it may reach into a wall.
+    front = shell.x + HALF_WIDTHS[shell.look] * world.hero.facing
+    top = shell.y - HEIGHTS[shell.look]
+    if WALLS[tile_at(world, front, shell.y - 1)] or WALLS[tile_at(world, front, top)]:
+        shell.x = world.hero.x - 2 * PIXEL * world.hero.facing
+
+
+@compiled
+def _handle(world: World, shell: Body, action: int, mark: int, cause: int) -> None:
+    shell.cause = log(world, action, Target.SHELL, shell, cause)
+    leave_mark(world, mark, shell.x, shell.y, shell.cause)
+
+
+@compiled
+def _launch(shell: Body, direction: int) -> None:
+    strike_pose(shell, Pose.MOVING)
+    shell.facing = direction
+    shell.grace = GRACE_FRAMES

@@ -1,7 +1,7 @@
 """How everything but Mario moves."""
 
 from mariogen.compiling import compiled
-from mariogen.game.rules.sight import near_screen
+from mariogen.game.rules.events import near_screen
 from mariogen.game.rules.species import CELL, HEIGHTS, PIXEL, SPECIES, Gait
 from mariogen.game.rules.terrain import FLOORS, move_across, move_upright, tile_at
 from mariogen.game.rules.world import Body, Role, World, strike_pose

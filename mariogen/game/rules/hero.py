@@ -3,7 +3,7 @@
 from mariogen.compiling import compiled
 from mariogen.game.rules.blocks import bump_ceiling, bump_hidden_block, collect_coin
 from mariogen.game.rules.events import leave_mark, log
-from mariogen.game.rules.species import CELL, HALF_WIDTHS, HEIGHTS, PIXEL
+from mariogen.game.rules.species import CELL, HALF_WIDTHS, HEIGHTS, PIXEL, TARGETS
 from mariogen.game.rules.terrain import WALLS, move_across, move_upright, tile_at
 from mariogen.game.rules.world import NO_EVENT, Body, Mario, Role, World, add_body, strike_pose
 from mariogen.records import CROP, HEIGHT, JUMP, LEFT, RIGHT, ROWS, RUN, Look, Pose
@@ -102,9 +102,8 @@ def _travel(world: World) -> None:
 @compiled
 def _shoot(world: World) -> None:
     hero = world.hero
-    fireball = add_body(
-        world, Role.FIREBALL, Look.FIREBALL, hero.x + 2 * PIXEL * hero.facing, hero.y - CELL // 2
-    )
+    x, y = hero.x + 2 * PIXEL * hero.facing, hero.y - CELL // 2
+    fireball = add_body(world, Role.FIREBALL, Look.FIREBALL, x, y)
     fireball.pose = Pose.MOVING
     fireball.cause = log(world, Action.SHOOT, Target.FIREBALL, fireball, NO_EVENT)
     leave_mark(world, Look.SHOT_FLASH, hero.x + CELL // 2 * hero.facing, hero.y - CELL // 4, fireball.cause)
@@ -124,10 +123,9 @@ def harm(world: World, culprit: Body) -> None:
     hero, mario = world.hero, world.mario
     if mario.flashing > 0:
         return
-    is_shell = culprit.role == Role.SHELL
-    target, cause = (Target.SHELL.value, culprit.cause) if is_shell else (culprit.look, culprit.origin)
+    cause = culprit.cause if culprit.role == Role.SHELL else culprit.origin
     fatal = mario.form == Form.SMALL
-    event = log(world, Action.DIE if fatal else Action.HURT, target, hero, cause)
+    event = log(world, Action.DIE if fatal else Action.HURT, TARGETS[culprit.look], hero, cause)
     world.events[world.event_count - 1].object = culprit.object
     if fatal:
         _die(world)

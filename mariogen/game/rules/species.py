@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mariogen.records import BODY_SIZES, TILE, Look
+from mariogen.records import BODY_SIZES, TARGET_OF, TILE, Look
 from mariogen.structs import layout
+from mariogen.vocabulary import ENEMIES, Target
 
 PIXEL = 16  # lengths are in sixteenths of a pixel, and speeds in those a frame
 CELL = TILE * PIXEL
@@ -49,13 +50,12 @@ _ROWS = {
     Look.FIREBALL: Species(Gait.BOUNCE, speed=128, hop=64),
 }
 
-# Compiled code reads these by look.
-_LOOKS = range(max(Look) + 1)
-_SIZES = {int(look): size for look, size in BODY_SIZES.items()}
-_SPECIES = {int(look): row for look, row in _ROWS.items()}
-SPECIES = np.array([tuple(_SPECIES.get(look, Species())) for look in _LOOKS], layout(Species))
-HALF_WIDTHS = np.array([_SIZES.get(look, (0, 0))[0] * PIXEL // 2 for look in _LOOKS], np.int64)
-HEIGHTS = np.array([_SIZES.get(look, (0, 0))[1] * PIXEL for look in _LOOKS], np.int64)
+# Compiled code reads these by look, and looks count from 1.
+SPECIES = np.array([Species(), *(_ROWS.get(look, Species()) for look in Look)], layout(Species))
+HALF_WIDTHS = np.array([0, *(BODY_SIZES[look][0] * PIXEL // 2 for look in Look)], np.int64)
+HEIGHTS = np.array([0, *(BODY_SIZES[look][1] * PIXEL for look in Look)], np.int64)
+TARGETS = np.array([Target.NONE, *(TARGET_OF.get(look, Target.NONE) for look in Look)], np.int64)
 
+ENEMY_LOOKS = tuple(Look[enemy.name] for enemy in ENEMIES)
 # The enemies that need no pipe or cannon, so that any of them can stand in for another.
-ROAMERS = tuple(look for look, row in _ROWS.items() if look <= Look.BULLET and row.gait <= Gait.FLY)
+ROAMERS = tuple(look for look in ENEMY_LOOKS if _ROWS[look].gait in (Gait.WALK, Gait.FLY))

@@ -4,12 +4,10 @@ from mariogen.compiling import compiled
 from mariogen.game.rng import WORLD_STREAM, noise
 from mariogen.game.rules.arrivals import fire_cannons, wake_creatures
 from mariogen.game.rules.blocks import settle_block
-from mariogen.game.rules.contacts import meet_each_other, meet_hero
-from mariogen.game.rules.events import note_place, notice
+from mariogen.game.rules.contacts import carry_shell, meet_each_other, meet_hero
+from mariogen.game.rules.events import near_screen, note_place, notice
 from mariogen.game.rules.gaits import move_body
 from mariogen.game.rules.hero import DEATH_FRAMES, hero_pose, move_hero
-from mariogen.game.rules.shells import carry_shell
-from mariogen.game.rules.sight import near_screen
 from mariogen.game.rules.species import CELL, PIXEL
 from mariogen.game.rules.world import NO_EVENT, Role, World, strike_pose
 from mariogen.records import MARK_FRAMES, TILE, WIDTH, Look, Pose
@@ -20,14 +18,8 @@ RULES = 1  # raise it with any change to what a seed plays: rules, players or ge
 
 LEAD = 128  # how far Mario gets from the screen's left edge before it scrolls, in pixels
 FORGET_MARGIN = 5 * TILE
-STARTING_FORMS = (
-    Form.SMALL,
-    Form.SMALL,
-    Form.SUPER,
-    Form.SUPER,
-    Form.SUPER,
-    Form.FIRE,
-)  # play drifts to fire
+# Few begin as fire, since play drifts to it.
+STARTING_FORMS = (Form.SMALL, Form.SMALL, Form.SUPER, Form.SUPER, Form.SUPER, Form.FIRE)
 
 
 @compiled

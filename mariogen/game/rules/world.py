@@ -4,11 +4,19 @@ from enum import IntEnum
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mariogen.compiling import compiled
 from mariogen.game.levels.level import CREATURE, MAX_COLUMNS, MAX_CREATURES, TILE_TYPE, Creature, Level
 from mariogen.game.rules.species import CELL, HALF_WIDTHS, HEIGHTS
-from mariogen.records import CHANGE, EVENT, ROWS, Array
+from mariogen.records import (
+    CHANGE,
+    EVENT,
+    ROWS,
+    Events,
+    TileChanges,
+    Tiles,
+)
 from mariogen.structs import layout, overwrite
 from mariogen.vocabulary import Form
 
@@ -91,17 +99,18 @@ class World:
     change_count: int
     blank: Body  # what a new body starts from
     bodies: Annotated[list[Body], Body, MAX_BODIES]
-    events: Annotated[Array, EVENT, MAX_EVENTS]  # this frame's only, as are the changes
-    changes: Annotated[Array, CHANGE, MAX_CHANGES]
-    tiles: Annotated[Array, TILE_TYPE, (MAX_COLUMNS, ROWS)]
+    events: Annotated[Events, EVENT, MAX_EVENTS]  # this frame's only, as are the changes
+    changes: Annotated[TileChanges, CHANGE, MAX_CHANGES]
+    tiles: Annotated[Tiles, TILE_TYPE, (MAX_COLUMNS, ROWS)]
     creatures: Annotated[list[Creature], CREATURE, MAX_CREATURES]
 
 
 WORLD = layout(World)
+Worlds = NDArray[np.void]  # one WORLD: compiled code changes a record in place only through an array
 
 
-def new_world(level: Level, seed: int, form: Form = Form.NONE) -> Array:
-    """An array of one world, before its first frame. Without a form, the seed picks one."""
+def new_world(level: Level, seed: int, form: Form = Form.NONE) -> Worlds:
+    """A world before its first frame. Without a form, the seed picks one."""
     worlds = np.zeros(1, WORLD)
     world: World = worlds[0]
     world.seed, world.columns, world.goal = seed, level.columns, level.goal
