@@ -16,7 +16,7 @@ from mariogen.game.rules.step import act, close_frame, open_frame
 from mariogen.game.rules.world import new_world
 from mariogen.pipeline.simulation import read_levels
 from mariogen.playing import Keys, record
-from mariogen.vocabulary import FPS
+from mariogen.schema import FPS
 
 OTHER_SUBSETS = ("PAIRS", "CAUSAL", "YESNO", "STORY", "STORYBOARD")
 

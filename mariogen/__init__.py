@@ -10,7 +10,7 @@ from mariogen.errors import InputError
 if TYPE_CHECKING:
     from mariogen.dataset import Dataset
     from mariogen.pipeline.stream import Stream
-    from mariogen.qa.question import Question
+    from mariogen.schema.question import Question
 
 __all__ = ["InputError", "load", "score", "stream"]
 

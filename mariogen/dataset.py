@@ -13,17 +13,23 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from mariogen import annotations, render
+from mariogen.arrays import Ints, Pixels
 from mariogen.errors import InputError
-from mariogen.qa.question import SCHEMA, Question, Questions
-from mariogen.records import Array, Recording, Scenes
+from mariogen.platformer import PLATFORMER
+from mariogen.records import Events, Recording, Scenes
+from mariogen.schema import FPS, SPLITS
+from mariogen.schema.question import SCHEMA, Question, Questions
 from mariogen.store.folder import Folder
 from mariogen.store.manifest import DEFAULT_SET, FIRST_TWIN, questions_file, recorded_file, shard_file
+from mariogen.store.migrations import with_added_columns
 from mariogen.store.pictures import read_pictures
 from mariogen.store.tables import IMPORTED_RULES, read_events, read_scenes
-from mariogen.vocabulary import FPS, SPLITS, Outcome, Stage
+from mariogen.vocabulary import Outcome, Stage
 
 if TYPE_CHECKING:
-    from mariogen.qa.commentary import Commentator, Remark
+    from mariogen.qa.log import Log
+    from mariogen.qa.settings import BuildSettings
+    from mariogen.qa.text.commentary import Commentator, Remark
 
 TWINS = "twins/"
 OPEN_FILES = 128  # for all threads together; macOS allows a process 256
@@ -40,6 +46,8 @@ class _Location(NamedTuple):
 
 
 class Dataset:
+    domain = PLATFORMER
+
     def __init__(self, path: str | PathLike[str] = "mariogen-data", set: str = DEFAULT_SET) -> None:
         self.path = Path(path)
         self.set = set
@@ -49,7 +57,8 @@ class Dataset:
         # Play and twins are read apart, so that damaged twins don't keep PAIRS from being built again.
         self._locations = cache(partial(_read_locations, self.folder))
         self._event_records = cache(partial(_read_event_records, self.folder))
-        self._commentators: dict[str, Commentator] = {}
+        self._logs = cache(partial(_read_log, self.folder))
+        self._commentators: dict[tuple[str, str], Commentator] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _reopened, (self.path.resolve(), self.set, self._opening)
@@ -67,6 +76,13 @@ class Dataset:
     def has_play(self) -> bool:
         """An earlier build has only its questions."""
         return bool(self.folder.names("episodes/"))
+
+    def settings(self, subset: str, lexicon: str | None = None) -> "BuildSettings":
+        """How a subset was built, or would have been with another lexicon. The defaults, if it wasn't."""
+        from mariogen.qa.settings import BuildSettings
+
+        saved = self.folder.manifest.sets.get(self.set, {}).get(subset, {})
+        return BuildSettings.model_validate(saved if lexicon is None else saved | {"lexicon": lexicon})
 
     def episodes(self, *, twins: bool = False) -> pa.Table:
         """The episodes of play or, with `twins`, of the forks that PAIRS made."""
@@ -100,16 +116,16 @@ class Dataset:
 
     def frames(
         self, episode: int, begin: int, end: int, step: int = 1, *, half: bool = False, skin: str = "default"
-    ) -> Array:
+    ) -> Pixels:
         """RGB frames as uint8 [T, 240, 320, 3], or [T, 120, 160, 3] with `half`."""
         self._check_frames("draw", episode, begin, end, step)
         return self._frames_at(episode, np.arange(begin, end, step), half, skin)
 
-    def sample(self, item: Question, count: int | None, *, half: bool = False) -> Array:
+    def sample(self, item: Question, count: int | None, *, half: bool = False) -> Pixels:
         """So many evenly spaced frames of a question's clip or, for None, all."""
         return self._frames_at(item.episode, render.evenly(item.begin, item.end, count), half, item.skin)
 
-    def clip(self, item: Question, step: int = 1, *, half: bool = False) -> Array:
+    def clip(self, item: Question, step: int = 1, *, half: bool = False) -> Pixels:
         """The frames that a question is about, in its skin."""
         return self.frames(item.episode, item.begin, item.end, step, half=half, skin=item.skin)
 
@@ -118,11 +134,16 @@ class Dataset:
         self._check_frames("annotate", episode, begin, end, step)
         return annotations.characters(self.scenes(episode), begin, end, step)
 
-    def commentary(self, episode: int, begin: int, end: int, lexicon: str = "mario") -> list["Remark"]:
-        """Timed remarks on about a third of the events that a viewer sees."""
+    def commentary(
+        self, episode: int, begin: int, end: int, lexicon: str = "mario", subset: str | None = None
+    ) -> list["Remark"]:
+        """Timed remarks on about a third of the events that a viewer sees, in a subset's templates."""
         self._check_frames("comment on", episode, begin, end, 1)
-        play = self._locate(episode).play
-        return self._commentator(lexicon.lower()).remarks(play, self._events_of(episode), begin, end)
+        log = self._logs(_part_of(episode))
+        row = pc.index(log.episodes["episode"], episode).as_py()
+        return self._commentator(lexicon.lower(), subset or next(iter(self.subsets), "")).remarks(
+            log, row, begin, end
+        )
 
     def is_imported(self, episode: int) -> bool:
         """Such an episode has no scenes and no causes, and has frames only if they were imported too."""
@@ -153,7 +174,7 @@ class Dataset:
         """A file that another program has saved may have further columns, or other types of text."""
         name = questions_file(self.set, subset)
         with self.folder.reading(name) as path:
-            table = self.folder.read(name)
+            table = with_added_columns(self.folder.read(name))
             if missing := [column for column in SCHEMA.names if column not in table.column_names]:
                 raise InputError(f"{path} has no column {missing[0]}. `mariogen build-qa` makes it again.")
             table = table.select(SCHEMA.names).cast(SCHEMA)
@@ -168,7 +189,7 @@ class Dataset:
         rows = zip(*questions.select(["subset", "episode", "clip"]).to_pydict().values(), strict=True)
         return all(name == subset and str(clip).startswith(f"{plays.get(row)}-") for name, row, clip in rows)
 
-    def _frames_at(self, episode: int, shown: Array, half: bool, skin: str) -> Array:
+    def _frames_at(self, episode: int, shown: Ints, half: bool, skin: str) -> Pixels:
         if not self.is_imported(episode):
             return render.draw_frames(self.scenes(episode), shown, half=half, skin=skin)
         if (name := recorded_file("frames", episode)) not in self.folder.manifest.files:
@@ -179,7 +200,7 @@ class Dataset:
             raise InputError(f"Episode {episode} was imported, so its frames can't take the skin {skin!r}.")
         return read_pictures(self.folder, name, shown.tolist(), half)
 
-    def _events_of(self, episode: int) -> Array:
+    def _events_of(self, episode: int) -> Events:
         numbers, events = self._event_records(_part_of(episode))
         first, last = np.searchsorted(numbers, [episode, episode + 1])
         return events[first:last]
@@ -192,18 +213,14 @@ class Dataset:
                 f"episode {episode} has frames 0 to {frames}."
             )
 
-    def _commentator(self, lexicon: str) -> "Commentator":
-        """With the templates and lexicons that this set was built from, which are slow to import."""
-        from mariogen.qa.commentary import Commentator
-        from mariogen.qa.settings import BuildSettings
-        from mariogen.qa.wording import Wording
+    def _commentator(self, lexicon: str, subset: str) -> "Commentator":
+        from mariogen.qa.text.commentary import Commentator  # slow to import
+        from mariogen.qa.text.wording import Wording
 
-        if lexicon not in self._commentators:
-            built = self.folder.manifest.sets.get(self.set, {})
-            saved = built.get("STORY") or next(iter(built.values()), {})
-            settings = BuildSettings.model_validate(saved | {"lexicon": lexicon})
-            self._commentators[lexicon] = Commentator(Wording(settings))
-        return self._commentators[lexicon]
+        if (lexicon, subset) not in self._commentators:
+            settings = self.settings(subset, lexicon)
+            self._commentators[lexicon, subset] = Commentator(Wording(self.domain, settings))
+        return self._commentators[lexicon, subset]
 
     def _read(self, prefix: str) -> pa.Table:
         names = self.folder.names(prefix)
@@ -237,9 +254,18 @@ def _read_locations(folder: Folder, part: str) -> dict[int, _Location]:
     }
 
 
-def _read_event_records(folder: Folder, part: str) -> tuple[Array, Array]:
+def _read_event_records(folder: Folder, part: str) -> tuple[Ints, Events]:
     table = pa.concat_tables(map(folder.read, folder.names(f"{part}events/"))).sort_by("episode")
     return np.asarray(table["episode"]), read_events(table)
+
+
+def _read_log(folder: Folder, part: str) -> "Log":
+    from mariogen.qa.log import Log
+
+    episodes, events = (
+        pa.concat_tables(map(folder.read, folder.names(f"{part}{name}/"))) for name in ("episodes", "events")
+    )
+    return Log.of(PLATFORMER, episodes, events)
 
 
 def _open_table(folder: Folder, name: str) -> tuple[pa.OSFile, pq.FileMetaData]:

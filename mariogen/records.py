@@ -4,15 +4,13 @@ Scenes are stored as these bytes, so a number or a layout here is part of the da
 """
 
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mariogen.arrays import Ints
 from mariogen.vocabulary import Outcome, Stage, Target
-
-Array = NDArray[Any]
 
 WIDTH, HEIGHT = 320, 240
 TILE = 16

@@ -9,6 +9,8 @@ from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
 T = TypeVar("T")
+Int32 = Annotated[int, np.dtype(np.int32), ()]
+Byte = Annotated[int, np.dtype(np.uint8), ()]
 
 
 def layout(kind: Any) -> np.dtype[Any]:

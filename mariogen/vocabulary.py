@@ -3,9 +3,6 @@
 from enum import IntEnum
 from typing import Self
 
-FPS = 24
-SPLITS = ("train", "validation", "test")
-
 
 class Word(IntEnum):
     """In every set of words, 0 stands for an argument that doesn't apply."""

@@ -60,8 +60,7 @@ class Play:
             self.logs[event["episode"]].append(event)
 
     def read(self, item):
-        log, stage = self.logs[item["episode"]], self.episodes[item["episode"]]["stage"]
-        return plain.read(json.loads(item["program"]), log, item["begin"], item["end"], stage)
+        return plain.read(json.loads(item["program"]), self.logs[item["episode"]], item["begin"], item["end"])
 
     def evidence(self, item):
         return [self.logs[item["episode"]][number] for number in item["evidence"]]

@@ -18,6 +18,7 @@ from mariogen.cli.options import (
     names_in,
 )
 from mariogen.errors import InputError
+from mariogen.pipeline.subsets import BUNDLED, MARIOQA
 
 
 def init(folder: Annotated[Path, Argument(metavar="DIR", help="Where to write them.")]) -> None:
@@ -59,9 +60,9 @@ def simulate(
     from mariogen.pipeline.config import Config
     from mariogen.pipeline.simulate import simulate
     from mariogen.pipeline.simulation import Simulation
+    from mariogen.schema import FPS
     from mariogen.store.folder import Folder
     from mariogen.store.manifest import MANIFEST
-    from mariogen.vocabulary import FPS
 
     file = Config(config)
     if (hours := file.hours if hours is None else hours) is None:
@@ -85,7 +86,7 @@ def build_qa(
         list[str] | None,
         Option(
             metavar="NAMES",
-            help="NT, ET, HT, PAIRS, CAUSAL, YESNO, STORY, STORYBOARD, or your own. [default: NT,ET,HT]",
+            help=f"{', '.join(BUNDLED)}, or your own. [default: {','.join(MARIOQA)}]",
         ),
     ] = None,
     seed: Seed = None,

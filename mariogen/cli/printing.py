@@ -10,7 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from mariogen.vocabulary import SPLITS
+from mariogen.schema import SPLITS
 
 if TYPE_CHECKING:
     from mariogen.pipeline.audit import Audit

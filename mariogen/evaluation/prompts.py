@@ -7,12 +7,12 @@ from typing import Any
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.evaluation.replies import LETTERS
-from mariogen.evaluation.sampling import settings_of
-from mariogen.qa.lexicon import Lexicon
-from mariogen.qa.question import Question
+from mariogen.platformer import PLATFORMER
 from mariogen.qa.settings import BuildSettings
-from mariogen.qa.templates import PROMPT
-from mariogen.qa.wording import Wording
+from mariogen.qa.text.lexicon import Lexicon
+from mariogen.qa.text.templates import PROMPT
+from mariogen.qa.text.wording import Wording
+from mariogen.schema.question import Question
 from mariogen.store.history import earlier_builds
 
 
@@ -20,7 +20,7 @@ class Prompts:
     """In the templates and lexicon of these settings."""
 
     def __init__(self, settings: BuildSettings) -> None:
-        self.wording = Wording(settings)
+        self.wording = Wording(PLATFORMER, settings)
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -50,7 +50,7 @@ class Prompts:
 
 def prompts_of(data: Dataset, lexicon: str | None = None) -> dict[str, Prompts]:
     """By subset, since each may have been built with its own words. `lexicon` is as in `select`."""
-    return {subset: Prompts(settings_of(data, subset, lexicon)) for subset in data.subsets}
+    return {subset: Prompts(data.settings(subset, lexicon)) for subset in data.subsets}
 
 
 def users_lexicons(data: Dataset) -> list[dict[str, str]]:

@@ -12,11 +12,10 @@ from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.pipeline.logs import read_log
 from mariogen.qa.columns import codes_of
-from mariogen.qa.question import Questions
 from mariogen.qa.reach import blocks_of, within_reach
-from mariogen.qa.settings import BuildSettings
 from mariogen.qa.table import reworded
-from mariogen.qa.wording import Wording
+from mariogen.qa.text.wording import Wording
+from mariogen.schema.question import Questions
 
 
 class Sampling(BaseModel, frozen=True):
@@ -52,12 +51,6 @@ def select(
     if limit is not None and limit < len(table):
         table = sample_of(table, limit)
     return Questions(table if lexicon is None else _in_lexicon(data, table, lexicon))
-
-
-def settings_of(data: Dataset, subset: str, lexicon: str | None = None) -> BuildSettings:
-    """How a subset was built, or would have been with another lexicon."""
-    saved = data.folder.manifest.sets[data.set][subset]
-    return BuildSettings.model_validate(saved if lexicon is None else saved | {"lexicon": lexicon})
 
 
 def as_arguments(options: Mapping[str, object]) -> list[str]:
@@ -100,9 +93,9 @@ def _turns(table: pa.Table) -> Ints:
 def _in_lexicon(data: Dataset, table: pa.Table, lexicon: str) -> pa.Table:
     log, parts = read_log(data, with_twins=True) if data.has_play else None, []
     for subset in pc.unique(table["subset"]).to_pylist():
-        part, settings = table.filter(pc.equal(table["subset"], subset)), settings_of(data, subset, lexicon)
-        wording = Wording(settings)
-        if settings == settings_of(data, subset):
+        part, settings = table.filter(pc.equal(table["subset"], subset)), data.settings(subset, lexicon)
+        wording = Wording(data.domain, settings)
+        if settings == data.settings(subset):
             parts.append(part)
         elif part["keyframes"].null_count == 0:
             raise InputError(

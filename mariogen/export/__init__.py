@@ -20,7 +20,7 @@ from mariogen.export.layout import ExportSettings, Layout
 from mariogen.export.lock import export_lock
 from mariogen.pipeline.workers import pool
 from mariogen.progress import say
-from mariogen.qa.question import Questions
+from mariogen.schema.question import Questions
 
 __all__ = ["LAYOUTS", "ExportSettings", "Exported", "export"]
 

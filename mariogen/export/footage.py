@@ -15,11 +15,11 @@ from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.pipeline.workers import map_ahead
 from mariogen.progress import working
-from mariogen.qa.question import Question, Questions
 from mariogen.render import contact_sheet
 from mariogen.render.videos import gif, mp4, png
+from mariogen.schema import FPS
+from mariogen.schema.question import Question, Questions
 from mariogen.store.files import write_bytes, write_out
-from mariogen.vocabulary import FPS
 
 BATCH = 8  # files: about half a second's work, which is how long Ctrl-C waits
 BATCHES_AHEAD = 2048  # enough to keep a cluster busy

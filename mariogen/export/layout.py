@@ -17,9 +17,9 @@ from mariogen.errors import InputError
 from mariogen.evaluation.prompts import Prompts, prompts_of
 from mariogen.evaluation.sampling import as_arguments, select
 from mariogen.export.footage import Footage
-from mariogen.qa.question import SCHEMA, Question, Questions
+from mariogen.schema import SPLITS
+from mariogen.schema.question import SCHEMA, Question, Questions
 from mariogen.store.files import replacing
-from mariogen.vocabulary import SPLITS
 
 PROMPT_SWITCHES = ("--open-ended", "--no-rules")
 PROMPTED_SCHEMA = pa.schema([*SCHEMA, ("prompt", pa.string()), ("open_ended", pa.bool_())])

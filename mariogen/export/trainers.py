@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from mariogen.arrays import Bools, Ints
 from mariogen.qa.reach import blocks_of
-from mariogen.vocabulary import FPS
+from mariogen.schema import FPS
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mariogen.dataset import Dataset
 from mariogen.evaluation.prompts import prompts_of
-from mariogen.qa.question import Question
 from mariogen.render.pages import labelled_pictures
 from mariogen.render.videos import mp4, png
+from mariogen.schema.question import Question
 from mariogen.store.files import write_text
 
 EXAMPLES_PER_SUBSET = 6

@@ -23,7 +23,8 @@ from mariogen.records import (
     TileChanges,
     Tiles,
 )
-from mariogen.vocabulary import FPS, Form, Outcome, Stage
+from mariogen.schema import FPS
+from mariogen.vocabulary import Form, Outcome, Stage
 
 SPARE_FRAMES, FRAMES_PER_COLUMN = 20 * FPS, 12  # the time allowed: twice what play takes
 

@@ -15,9 +15,9 @@ from mariogen.dataset import Dataset
 from mariogen.learn.data.batches import exit_cleanly
 from mariogen.learn.settings import SUBSETS
 from mariogen.pipeline.stream import Stream
-from mariogen.qa.question import Question, Questions
 from mariogen.qa.reach import frames_needed, within_reach
 from mariogen.render import evenly
+from mariogen.schema.question import Question, Questions
 
 FEWEST_FRAMES = 32
 

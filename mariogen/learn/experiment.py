@@ -20,8 +20,8 @@ from mariogen.learn.runs import FORMAT, RECORD, RESULTS, digest, identify, read_
 from mariogen.learn.settings import TaskSettings
 from mariogen.pipeline.build import build_missing
 from mariogen.progress import say
+from mariogen.schema import SPLITS
 from mariogen.store.files import locked
-from mariogen.vocabulary import SPLITS
 
 Settings = TypeVar("Settings", bound=TaskSettings)
 

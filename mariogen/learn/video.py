@@ -9,7 +9,7 @@ from PIL import Image
 from mariogen.arrays import Pixels
 from mariogen.errors import InputError
 from mariogen.records import HEIGHT, WIDTH
-from mariogen.vocabulary import FPS
+from mariogen.schema import FPS
 
 LONGEST = 60  # seconds
 

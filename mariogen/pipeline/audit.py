@@ -7,12 +7,10 @@ import pyarrow as pa
 
 from mariogen.dataset import Dataset
 from mariogen.pipeline.logs import read_log
-from mariogen.pipeline.scenery import scenery_reader
+from mariogen.pipeline.subsets import MARIOQA, subset_named
 from mariogen.pipeline.workers import threads
-from mariogen.qa.audit import Finding, audit_subset
-from mariogen.qa.program import Subset
-from mariogen.qa.statistics import statistics
-from mariogen.qa.storyboard_audit import audit_storyboards
+from mariogen.qa.audit.findings import Finding
+from mariogen.qa.audit.statistics import statistics
 
 
 @dataclass(frozen=True)
@@ -36,15 +34,13 @@ class Audit:
 
 def audit(data: Dataset, subsets: dict[str, pa.Table]) -> Audit:
     log = read_log(data, with_twins=True)
-    main = [name for name in subsets if name in Subset.__members__]
+    main = [name for name in subsets if name in MARIOQA]
     described = subsets | (
         {"+".join(main): pa.concat_tables(subsets[name] for name in main)} if main[1:] else {}
     )
 
     def examine(name: str, questions: pa.Table) -> list[Finding]:
-        if name == "STORYBOARD":
-            return audit_storyboards(log, scenery_reader(data, log), questions)
-        return audit_subset(log, name, questions)
+        return subset_named(name, data.domain, data.settings(name)).audit(data, log, questions)
 
     with threads() as executor:
         findings = executor.map(examine, subsets, subsets.values())

@@ -2,36 +2,30 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from concurrent.futures import Executor
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pydantic import TypeAdapter, ValidationError
 
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.pipeline.logs import log_to_build_from
-from mariogen.pipeline.pairs import PairBuilder, twin_files
-from mariogen.pipeline.scenery import scenery_reader
+from mariogen.pipeline.subsets import BUNDLED, checked_wording, subset_named
 from mariogen.pipeline.workers import pool
 from mariogen.progress import say, working
-from mariogen.qa.log import Log
-from mariogen.qa.proofreading import checked_wording
-from mariogen.qa.question import SCHEMA
-from mariogen.qa.settings import QUESTIONS_PER_HOUR, BuildSettings
-from mariogen.qa.storyboards import StoryboardBuilder
-from mariogen.qa.subsets import draft_subset
-from mariogen.qa.table import question_table
-from mariogen.qa.wording import Wording
+from mariogen.qa.settings import BuildSettings
+from mariogen.qa.text.wording import Wording
 from mariogen.render import check_skin
+from mariogen.schema.domain import Domain
+from mariogen.schema.question import SCHEMA
 from mariogen.store.files import locked
 from mariogen.store.folder import Folder, encode
 from mariogen.store.history import latest_build
 from mariogen.store.manifest import DEFAULT_SET, Manifest, Name, questions_file
-from mariogen.store.tables import IMPORTED_RULES
 
 
 class Built(NamedTuple):
@@ -69,48 +63,35 @@ def build(
     with pool(None, scheduler) as executor, locked(path):
         data = Dataset(path, set_name)
         folder, names = data.folder, list(dict.fromkeys(name.upper() for name in subsets))
-        wordings = _wordings(names or [""], settings, {} if reset else _stored_settings(folder, set_name))
+        wordings = _wordings(
+            data.domain, names or [""], settings, {} if reset else _stored_settings(folder, set_name)
+        )
         _check_hold_outs(folder, set_name, wordings)
         folder.upgrade()
         log = log_to_build_from(data)
-        _warn_of_missing_causes(log.episodes, names)
-        results, tables = list[Built](), dict[str, pa.Table | bytes]()
+        results, tables, replaced = list[Built](), dict[str, pa.Table | bytes](), list[str]()
         with working("Building questions", len(names)) as advance:
             for name in names:
-                result, twins = _build_subset(name, data, log, wordings[name], executor)
-                results.append(result)
-                tables |= twins
+                subset = subset_named(name, data.domain, wordings[name].settings)
+                table, rejected, files, replaces = subset.build(data, log, wordings[name], executor)
+                if not len(table):
+                    raise InputError(_why_empty(name, log.hours, rejected))
+                # In the order of their hashed ids, no row says anything about its neighbours.
+                table = table.take(pc.sort_indices(pc.coalesce(table["pair"], table["id"])))
+                results.append(Built(name, subset.size(log.hours), encode(table), rejected))
+                tables |= files
+                replaced += replaces
                 advance(1)
+
         built = folder.manifest.sets.setdefault(set_name, {})
         for result in results:
             tables[questions_file(set_name, result.subset)] = result.file
             folder.manifest.built_at[questions_file(set_name, result.subset)] = folder.manifest.frames
             built[result.subset] = wordings[result.subset].settings.model_dump(mode="json")
-        order = [*QUESTIONS_PER_HOUR, *sorted(built)]
+        order = [*BUNDLED, *sorted(built)]
         folder.manifest.sets[set_name] = {name: built[name] for name in order if name in built}
-        folder.write(tables, replaces=twin_files(folder, set_name) if "PAIRS" in names else ())
+        folder.write(tables, replaces=replaced)
     return results
-
-
-def _build_subset(
-    name: str, data: Dataset, log: Log, wording: Wording, executor: Executor
-) -> tuple[Built, dict[str, pa.Table]]:
-    """The subset and, by file name, the tables of its twins."""
-    settings, twins = wording.settings, dict[str, pa.Table]()
-    if name == "PAIRS":
-        builder = PairBuilder(data, log, settings)
-        (table, twins), rejected = builder.build(wording), builder.rejected
-    elif name == "STORYBOARD":
-        boards = StoryboardBuilder(log, scenery_reader(data, log), settings)
-        table, rejected = boards.build(wording), boards.rejected
-    else:
-        draft = draft_subset(log, name, settings.plan(name), settings, executor)
-        table, rejected = question_table(draft, wording, settings), draft.rejected
-    if not len(table):
-        raise InputError(_why_empty(name, log.hours, rejected))
-    # In the order of their hashed ids, no row says anything about its neighbours.
-    table = table.sort_by("pair" if name == "PAIRS" else "id")
-    return Built(name, settings.size_of(name, log.hours), encode(table), rejected), twins
 
 
 def build_missing(path: Path, subsets: Collection[str], set_name: str = DEFAULT_SET) -> None:
@@ -135,19 +116,16 @@ def _stored_settings(folder: Folder, set_name: str) -> dict[str, BuildSettings]:
 
 
 def _wordings(
-    names: list[str], given: BuildSettings, stored: Mapping[str, BuildSettings]
+    domain: Domain, names: list[str], given: BuildSettings, stored: Mapping[str, BuildSettings]
 ) -> dict[str, Wording]:
     """Each subset's settings, proofread. One that is new to the set takes those of the set's first."""
     first, wordings = next(iter(stored.values()), BuildSettings()), dict[str, Wording]()
     for name in names:
         settings = given.over(stored.get(name, first))
-        if name not in (known := [*QUESTIONS_PER_HOUR, *settings.new_subsets]):
-            raise InputError(
-                f"Unknown subset {name!r}. Choose from {', '.join(known)}, or define it in a --config file."
-            )
+        subset_named(name, domain, settings)  # so that an unknown one is refused before any work
         check_skin(settings.hold_outs.skin)
         same = next((each for each in wordings.values() if each.settings == settings), None)
-        wordings[name] = same or checked_wording(settings)
+        wordings[name] = same or checked_wording(domain, settings)
     kept = (each.settings.differences(given.over(BuildSettings())) for each in wordings.values())
     if listed := ", ".join(dict.fromkeys(chain.from_iterable(kept))):
         say(f"Going on with the set's own {listed}. `build-qa --reset` goes back to the defaults.")
@@ -173,15 +151,6 @@ def _check_hold_outs(folder: Folder, set_name: str, wordings: Mapping[str, Wordi
                 f"{other} in this set has other hold-outs, and the two would leak into each other. "
                 "Add it to --subset, or choose another --set."
             )
-
-
-def _warn_of_missing_causes(episodes: pa.Table, names: list[str]) -> None:
-    imported = episodes["rules"].to_pylist().count(IMPORTED_RULES)
-    if imported and (asking := [name for name in names if name in ("CAUSAL", "STORY")]):
-        say(
-            f"Imported logs name no causes, so {' and '.join(asking)} can't ask why or how "
-            f"of {imported:,} of the {len(episodes):,} episodes."
-        )
 
 
 def _why_empty(name: str, hours: float, rejected: Counter[str]) -> str:

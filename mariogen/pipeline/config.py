@@ -1,5 +1,6 @@
 """The settings file, and the folder of files to edit that it comes in."""
 
+import json
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
@@ -9,14 +10,15 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from mariogen.errors import InputError, read_text
 from mariogen.pipeline.simulation import Paths, Simulation, SimulationSettings, read_levels
-from mariogen.qa.definitions import Strict, SubsetName, SubsetSettings, listed
-from mariogen.qa.program import Subset
-from mariogen.qa.settings import BuildSettings, QuestionOptions, check_subset
-from mariogen.qa.templates import bundled_files, read_overrides
+from mariogen.pipeline.subsets import BUNDLED, MARIOQA, check_settings, subset_named
+from mariogen.platformer import PLATFORMER
+from mariogen.qa.settings import BuildSettings, QuestionOptions, SubsetName, SubsetSettings
+from mariogen.qa.text.templates import bundled_files, read_overrides
 from mariogen.store.files import write_text
-from mariogen.toml_files import Document
+from mariogen.toml_files import Strict, key_path, listed, parse_toml
 
 SETTINGS_FILE = "settings.toml"
+BUNDLED_SUBSETS = "# (Here `init` lists the bundled subsets.)\n"
 MAX_SETTINGS_BYTES = 100_000
 
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
@@ -28,7 +30,7 @@ class _Simulate(SimulationSettings):
 
 
 class _Build(QuestionOptions):
-    subset: Names = tuple(Subset.__members__)
+    subset: Names = MARIOQA
     templates: str | None = None
 
 
@@ -49,15 +51,16 @@ class Config:
     """A settings file or, without one, the defaults. Options that aren't None win over it."""
 
     def __init__(self, path: Path | None) -> None:
-        self._folder = path.parent if path else Path()
-        self._document = Document(str(path), read_text(path, MAX_SETTINGS_BYTES) if path else "")
-        self._tables = self._document.parse(_Tables)
+        self._source, self._folder = str(path), path.parent if path else Path()
+        self._tables = parse_toml(read_text(path, MAX_SETTINGS_BYTES) if path else "", self._source, _Tables)
         self.hours, self.subsets = self._tables.simulate.hours, self._tables.build.subset
-        for name, subset in self._tables.subsets.items():
-            try:
-                check_subset(name, subset)
-            except ValueError as error:
-                raise InputError(f"{self._document.place_of('subsets', name)}: {error}") from error
+        try:
+            check_settings(
+                PLATFORMER,
+                BuildSettings(subsets=self._tables.subsets, hold_outs=self._tables.build.hold_outs),
+            )
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
 
     def simulation(self, levels: Paths | None = None, **options: Any) -> Simulation:
         saved = self._tables.simulate
@@ -84,10 +87,10 @@ class Config:
 
     def _wording_sources(self) -> dict[str, str]:
         return {
-            text: self._document.place_of("subsets", name, "questions", index, "wordings", value=text)
+            text: f"{self._source}, {key_path('subsets', name, 'questions', index, 'wordings', line)}"
             for name, subset in self._tables.subsets.items()
             for index, asking in enumerate(subset.questions)
-            for text in asking.wordings
+            for line, text in enumerate(asking.wordings)
         }
 
     def _path(self, text: str) -> Path:
@@ -101,11 +104,22 @@ class Config:
 def write_starter(folder: Path) -> dict[str, bool]:
     """Write the settings file, templates and lexicons. Tell which were missing, and so are written."""
     settings = files("mariogen.templates").joinpath(SETTINGS_FILE).read_text(encoding="utf-8")
-    texts = {SETTINGS_FILE: settings, **bundled_files()}
+    texts = {SETTINGS_FILE: settings.replace(BUNDLED_SUBSETS, _bundled_tables()), **bundled_files()}
     missing = {name: not ((folder / name).exists() or (folder / name).is_symlink()) for name in texts}
     for name in filter(missing.get, texts):
         write_text(folder / name, texts[name])
     return missing
+
+
+def _bundled_tables() -> str:
+    """The defaults of each bundled subset, as TOML. They are numbers and lists of numbers, as in JSON."""
+    tables = []
+    for name in BUNDLED:
+        defaults = subset_named(name, PLATFORMER, BuildSettings()).defaults()
+        shares = {f"mix.{family}": share for family, share in defaults.pop("mix", {}).items()}
+        lines = (f"{key} = {json.dumps(value)}\n" for key, value in (defaults | shares).items())
+        tables.append(f"[subsets.{name}]\n{''.join(lines)}")
+    return "\n".join(tables)
 
 
 def _given(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,14 +8,16 @@ import numpy as np
 import pyarrow as pa
 
 from mariogen import game
+from mariogen.arrays import Ints
 from mariogen.dataset import Dataset
 from mariogen.pipeline.workers import threads
-from mariogen.qa.judge import SHORTEST_DWELL
+from mariogen.platformer import PLATFORMER
+from mariogen.qa.asks.base import SHORTEST_DWELL
 from mariogen.qa.log import Log
-from mariogen.records import DWELL, Array
+from mariogen.records import DWELL, Dwells
 from mariogen.store.folder import Folder
 from mariogen.store.manifest import shard_file
-from mariogen.store.tables import events_by_episode, is_imported, read_events, read_scenes
+from mariogen.store.tables import events_by_episode, is_imported, read_scenes
 from mariogen.vocabulary import Stage
 
 
@@ -37,15 +39,19 @@ def _read_once(data: Dataset) -> Log:
     return log_to_build_from(data)
 
 
-def log_of(episodes: Sequence[pa.Table], events: Sequence[pa.Table], dwells: Sequence[Array] = ()) -> Log:
+def log_of(
+    episodes: Sequence[pa.Table],
+    events: Sequence[pa.Table],
+    dwells: Sequence[Dwells | Mapping[str, Ints]] = (),
+) -> Log:
     all_episodes, all_events = (
         pa.concat_tables(part, promote_options="default") for part in (episodes, events)
     )
-    measured = np.concatenate(dwells) if dwells else None
-    return Log.of(all_episodes, read_events(all_events), np.asarray(all_events["episode"]), measured)
+    measured = {name: np.concatenate([part[name] for part in dwells]) for name in DWELL.names or () if dwells}
+    return Log.of(PLATFORMER, all_episodes, all_events, measured)
 
 
-def dwells_of(shard: Mapping[str, pa.Table]) -> Array:
+def dwells_of(shard: Mapping[str, pa.Table]) -> Dwells:
     """The dwell times of a shard's events, from its episodes, events and scenes."""
     stages = map(Stage.of, shard["episodes"]["stage"].to_pylist())
     by_episode = zip(events_by_episode(shard["episodes"], shard["events"]), stages, strict=True)
@@ -57,7 +63,7 @@ def dwells_of(shard: Mapping[str, pa.Table]) -> Array:
     )
 
 
-def _stored_dwells(folder: Folder, name: str) -> Array:
+def _stored_dwells(folder: Folder, name: str) -> Dwells:
     episodes, events = folder.read(name), folder.read(shard_file(name, "events"))
     if is_imported(episodes):  # with no scenes to measure, the least is assumed
         return np.full(len(events), SHORTEST_DWELL, DWELL)

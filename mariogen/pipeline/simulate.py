@@ -14,10 +14,10 @@ from mariogen.pipeline.recorded.archive import recorded_splits
 from mariogen.pipeline.simulation import Simulation
 from mariogen.pipeline.workers import map_ahead, pool
 from mariogen.progress import say, working
+from mariogen.schema import FPS
 from mariogen.store.folder import Folder, claimed, encode
 from mariogen.store.manifest import Manifest
 from mariogen.store.tables import Episode, shard_tables
-from mariogen.vocabulary import FPS
 
 EPISODES_PER_SHARD = 128
 CLUSTER_SHARDS = 256  # under way at once: enough to keep a cluster busy, at about 2 MB each

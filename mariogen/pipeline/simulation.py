@@ -19,9 +19,9 @@ from mariogen import game
 from mariogen.errors import InputError
 from mariogen.game.rates import MAX_RATE
 from mariogen.progress import say
-from mariogen.qa.definitions import one_of
 from mariogen.store.folder import Folder
 from mariogen.store.tables import Episode
+from mariogen.toml_files import one_of
 from mariogen.vocabulary import ENEMIES, Action
 
 LEVELS_FILE = "levels.parquet"

@@ -8,28 +8,30 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from mariogen import render
+from mariogen.arrays import Pixels
 from mariogen.errors import InputError
 from mariogen.pipeline.logs import dwells_of, log_of
 from mariogen.pipeline.simulation import Simulation
+from mariogen.pipeline.subsets import BUNDLED, checked_wording, subset_named
+from mariogen.pipeline.subsets.base import BalancedSubset
 from mariogen.pipeline.workers import threads
+from mariogen.platformer import PLATFORMER
 from mariogen.progress import say
-from mariogen.qa.plans import PLANS
-from mariogen.qa.proofreading import checked_wording
-from mariogen.qa.question import Question, Questions
+from mariogen.qa.sampling.draft import NOT_CHOSEN, TOO_FEW_FRAMES
 from mariogen.qa.settings import BuildSettings
-from mariogen.qa.subsets import NOT_CHOSEN, TOO_FEW_FRAMES, draft_subset
 from mariogen.qa.table import question_table
-from mariogen.qa.wording import Wording
-from mariogen.records import Array, Scenes
+from mariogen.qa.text.wording import Wording
+from mariogen.records import Scenes
+from mariogen.schema import SPLITS
+from mariogen.schema.question import Question, Questions
 from mariogen.store.tables import Episode, shard_tables
-from mariogen.vocabulary import SPLITS
 
 EPISODES_PER_BATCH = 200  # nearly two hours of play, over which answers are balanced
 
 
 class Sample(NamedTuple):
     item: Question
-    frames: Array  # uint8 [T, height, width, 3]
+    frames: Pixels
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Stream:
     workers: int = 1
 
     def __post_init__(self) -> None:
-        known = [*PLANS, *self.settings.new_subsets]
+        known = _streamable(self.settings)
         for name in self.subsets or [""]:
             if name not in known:
                 raise InputError(f"Can't stream the subset {name!r}. Choose from {', '.join(known)}.")
@@ -70,7 +72,7 @@ class Stream:
         if self.frames is not None and self.frames < 1:
             raise InputError(f"A clip needs at least 1 frame, not {self.frames}.")
         render.check_skin(self.settings.hold_outs.skin)
-        checked_wording(self.settings)
+        checked_wording(PLATFORMER, self.settings)
 
     def __iter__(self) -> Iterator[Sample]:
         for questions, scenes in self.batches():
@@ -96,17 +98,20 @@ class Stream:
         tables = shard_tables(episodes)
         log = log_of([tables["episodes"]], [tables["events"]], [dwells_of(tables)])
         settings = self.settings.model_copy(update={"seed": self.settings.seed << 32 | batch})
-        wording = Wording(settings)  # a new one, or its memory of texts would grow without end
+        wording = Wording(PLATFORMER, settings)  # a new one, or its memory of texts would grow without end
         with threads(1) as executor:
-            drafts = [
-                draft_subset(log, name, settings.plan(name), settings, executor, self.frames)
-                for name in self.subsets
-            ]
+            drafts = [_streamable(settings)[name].draft(log, executor, self.frames) for name in self.subsets]
         if self.frames and not batch:
             left_out = sum(draft.rejected[TOO_FEW_FRAMES] for draft in drafts)
-            valid = sum(len(draft.selection.blocks) + draft.rejected[NOT_CHOSEN] for draft in drafts)
+            valid = sum(len(draft.chosen.blocks) + draft.rejected[NOT_CHOSEN] for draft in drafts)
             say(
                 f"Left out {left_out:,} of the first {left_out + valid:,} possible questions, "
                 f"which are out of reach from {self.frames} frames a clip."
             )
-        return (question_table(draft, wording, settings) for draft in drafts)
+        return (question_table(draft, wording) for draft in drafts)
+
+
+def _streamable(settings: BuildSettings) -> dict[str, BalancedSubset]:
+    """The subsets that need no data folder."""
+    subsets = (subset_named(name, PLATFORMER, settings) for name in [*BUNDLED, *settings.new_subsets])
+    return {subset.name: subset for subset in subsets if isinstance(subset, BalancedSubset)}

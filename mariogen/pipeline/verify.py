@@ -2,17 +2,13 @@
 
 from collections.abc import Iterator
 
-import pyarrow as pa
-
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.pipeline.logs import read_log
+from mariogen.pipeline.subsets import subset_named
 from mariogen.pipeline.workers import threads
-from mariogen.qa.checks import question_faults, split_faults
-from mariogen.qa.log import Log
-from mariogen.qa.settings import BuildSettings
-from mariogen.qa.storyboard_checks import storyboard_faults
-from mariogen.qa.wording import Wording
+from mariogen.qa.audit.verification import split_faults
+from mariogen.qa.text.wording import Wording
 from mariogen.store.folder import Folder
 from mariogen.store.manifest import DEFAULT_SET, is_recorded, questions_file
 
@@ -30,21 +26,14 @@ def find_faults(data: Dataset) -> Iterator[str]:
         yield f"No question was checked: {error}"
         return
     yield from split_faults(log)
-    for subset in data.subsets:
-        file = data.path / questions_file(data.set, subset)
-        settings = BuildSettings.model_validate(data.folder.manifest.sets[data.set][subset])
-        wording = Wording(settings)
+    for name in data.subsets:
+        file, settings = data.path / questions_file(data.set, name), data.settings(name)
+        subset, wording = subset_named(name, data.domain, settings), Wording(data.domain, settings)
         try:
-            for fault in _subset_faults(log, data.questions(subset).table, subset, wording):
+            for fault in subset.faults(log, data.questions(name).table, wording):
                 yield f"{file}: {fault}"
         except InputError as error:
             yield f"{file} was not checked: {error}"
-
-
-def _subset_faults(log: Log, questions: pa.Table, subset: str, wording: Wording) -> Iterator[str]:
-    if subset == "STORYBOARD":
-        return storyboard_faults(log, questions, wording)
-    return question_faults(log, questions, subset, wording)
 
 
 def _remedy(name: str) -> str:

@@ -16,7 +16,8 @@ from mariogen.playing.view import Keys, View
 from mariogen.progress import say
 from mariogen.records import HEIGHT, WIDTH
 from mariogen.render.quiet import pygame
-from mariogen.vocabulary import FPS, Outcome
+from mariogen.schema import FPS
+from mariogen.vocabulary import Outcome
 
 HELP = (
     "Move: arrows or A D     Jump: space, up, W or Z     Run, shoot, carry: shift or X",

@@ -3,26 +3,41 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
+from mariogen.arrays import Ints
+from mariogen.errors import InputError
+from mariogen.qa.groups import ranges
 from mariogen.qa.log import Log
-from mariogen.records import MARK_FRAMES, Array
-
-MARGIN = 6  # frames within which a viewer can't be sure of order
-LEAD_IN = MARK_FRAMES  # an event this long before a clip may still show in it
-
-# The events from `low` to `high` (exclusive) are those in the clip or near its ends.
-CLIP = np.dtype([(name, "<i4") for name in ("episode", "begin", "end", "low", "high")])
+from mariogen.structs import Int32, layout
 
 
-def make_clips(log: Log, episode: Array, begin: Array, end: Array) -> Array:
-    clips = np.empty(len(episode), CLIP)
+class Clip:
+    episode: Int32
+    begin: Int32
+    end: Int32  # exclusive
+    low: Int32  # the events from `low` to `high` (exclusive) are those in the clip or near its ends
+    high: Int32
+    margin: Int32  # these two are the domain's, where compiled code can read them
+    mark_frames: Int32
+
+
+CLIP = layout(Clip)
+Clips = NDArray[np.void]
+
+
+def make_clips(log: Log, episode: Ints, begin: Ints, end: Ints) -> Clips:
+    clips, margin, mark_frames = np.empty(len(episode), CLIP), log.domain.margin, log.domain.mark_frames
     clips["episode"], clips["begin"], clips["end"] = episode, begin, end
-    clips["low"] = log.first_event_from(episode, begin - LEAD_IN)
-    clips["high"] = log.first_event_from(episode, end + MARGIN + 1)
+    clips["low"] = log.first_event_from(episode, begin - max(margin, mark_frames), unfinished=True)
+    clips["high"] = log.first_event_from(episode, end + margin + 1)
+    clips["margin"], clips["mark_frames"] = margin, mark_frames
     return clips
 
 
-def sample_clips(log: Log, lengths: Sequence[int], stride: int, rng: np.random.Generator) -> Array:
+def sample_clips(log: Log, lengths: Sequence[int], stride: int, rng: np.random.Generator) -> Clips:
     """Distinct clips, about one for each `stride` frames of play, by episode and shuffled within it."""
     episode = np.repeat(np.arange(len(log.frames)), -(-log.frames // stride))
     frames = log.frames[episode]
@@ -35,16 +50,20 @@ def sample_clips(log: Log, lengths: Sequence[int], stride: int, rng: np.random.G
     return make_clips(log, episode[chosen], begin[chosen], (begin + length)[chosen])
 
 
-def events_near(clips: Array) -> tuple[Array, Array]:
-    """Every pair of a clip's index and the index of an event in or near it."""
-    counts = clips["high"] - clips["low"]
-    clip = np.repeat(np.arange(len(clips)), counts)
-    return clip, np.arange(len(clip)) - np.repeat(np.cumsum(counts) - counts - clips["low"], counts)
+def clips_of(log: Log, questions: pa.Table) -> Clips:
+    rows = np.asarray(pc.index_in(questions["episode"], log.episodes["episode"]).fill_null(-1))
+    begin, end = np.asarray(questions["begin"]), np.asarray(questions["end"])
+    outside = (rows < 0) | (begin < 0) | (begin >= end) | (end > log.frames[rows])
+    if outside.any():
+        raise InputError(
+            f"question {questions['id'][outside.argmax()]}: its clip is not in the recorded play"
+        )
+    return make_clips(log, rows, begin, end)
 
 
-def events_inside(log: Log, clips: Array) -> tuple[Array, Array]:
+def events_inside(log: Log, clips: Clips) -> tuple[Ints, Ints]:
     """Every pair of a clip's index and the index of an event that a viewer sees in it."""
-    clip, event = events_near(clips)
-    frame = log.events["frame"][event]
-    seen = (clips["begin"][clip] <= frame) & (frame < clips["end"][clip]) & log.events["visible"][event]
+    clip, event = ranges(clips["low"], clips["high"])
+    seen = (clips["begin"][clip] <= log.events["end"][event]) & log.events["visible"][event]
+    seen &= log.events["frame"][event] < clips["end"][clip]
     return clip[seen], event[seen]

@@ -7,14 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mariogen.records import Array
+from mariogen.arrays import Bools, Ints
 
 
-def lists(items: pa.Array, counts: Array) -> pa.ListArray:
+def lists(items: pa.Array, counts: Ints) -> pa.ListArray:
     return pa.ListArray.from_arrays(np.concatenate([[0], np.cumsum(counts)]).astype(np.int32), items)
 
 
-def texts(say: Callable[..., str | None], *columns: Array) -> pa.Array:
+def texts(say: Callable[..., str | None], *columns: Ints | Bools) -> pa.Array:
     """`say` applied to each row of small whole numbers, and called once for each distinct row."""
     columns = tuple(column.astype(np.int64) for column in columns)
     keys = np.ravel_multi_index(columns, [column.max(initial=0) + 1 for column in columns])
@@ -27,7 +27,7 @@ def joined(*parts: pa.Array | str) -> pa.Array:
     return pc.binary_join_element_wise(*parts, "")
 
 
-def codes_of(column: pa.Array | pa.ChunkedArray) -> tuple[Array, list[Any]]:
+def codes_of(column: pa.Array | pa.ChunkedArray) -> tuple[Ints, list[Any]]:
     """Each row's index among the column's distinct values, and those values."""
     distinct = pc.unique(column)
     return np.asarray(pc.index_in(column, distinct, skip_nulls=False)).astype(np.int64), distinct.to_pylist()

@@ -5,8 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
+from mariogen.arrays import Ints
 from mariogen.errors import InputError
-from mariogen.records import Array
 
 CANDIDATES = 500
 
@@ -48,7 +48,7 @@ def retrieval_score(k: int, retrieved: Sequence[Hashable], truth: Sequence[Hasha
     return recall_at(k, retrieved, truth) * tau_at(k, retrieved, truth)
 
 
-def retrieval_candidates(storyboard_id: str, own: Array, episodes: Array, count: int = CANDIDATES) -> Array:
+def retrieval_candidates(storyboard_id: str, own: Ints, episodes: Ints, count: int = CANDIDATES) -> Ints:
     """A storyboard's keyframes, shuffled among others. The same id and pool always give the same list.
 
     `episodes` has the episode of each frame in the pool, and `own` and the result are indices of it.

@@ -9,29 +9,28 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mariogen.arrays import Floats, Ints
 from mariogen.errors import InputError
 from mariogen.progress import say
 from mariogen.qa.columns import codes_of
-from mariogen.records import Array
-from mariogen.vocabulary import FPS
+from mariogen.schema import FPS
 
 
-def blocks_of(questions: pa.Table) -> Array:
+def blocks_of(questions: pa.Table) -> Ints:
     """A number for each question, shared by those that balance each other: a block, or a pair."""
     options = pc.binary_join(questions["option_values"], " ")
     shared = (questions[name].cast(pa.string()) for name in ("subset", "split", "program", "wording"))
     block = pc.binary_join_element_wise(*shared, options, " ")
-    return codes_of(
-        pc.coalesce(questions["pair"], pc.if_else(pc.equal(options, ""), questions["id"], block))
-    )[0]
+    alone = pc.equal(options, "")  # as a storyboard is
+    return codes_of(pc.coalesce(questions["pair"], pc.if_else(alone, questions["id"], block)))[0]
 
 
-def fps_needed(questions: pa.Table) -> Array:
+def fps_needed(questions: pa.Table) -> Floats:
     """For each question, the highest `min_fps` in its block."""
     return _highest_in_block(questions, np.asarray(questions["min_fps"]))
 
 
-def frames_needed(questions: pa.Table) -> Array:
+def frames_needed(questions: pa.Table) -> Ints:
     """For each question, the evenly spaced frames that sample its clip as closely as its block needs."""
     lengths = np.asarray(questions["end"]) - np.asarray(questions["begin"])
     periods = np.round(FPS / fps_needed(questions)).astype(int)
@@ -59,7 +58,7 @@ def within_reach(questions: pa.Table, *, fps: float | None = None, frames: int |
     return questions.filter(kept)
 
 
-def _highest_in_block(questions: pa.Table, values: Array) -> Array:
+def _highest_in_block(questions: pa.Table, values: Floats | Ints) -> Floats:
     blocks, highest = blocks_of(questions), np.zeros_like(values)
     np.maximum.at(highest, blocks, values)
     return np.asarray(highest[blocks])

@@ -1,61 +1,94 @@
-"""How a subset is built."""
+"""How a subset is built. What depends on the domain or the subset is checked where those are known."""
 
-from dataclasses import replace
-from typing import Annotated, Any, Literal
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
-from mariogen.qa.definitions import ClipSeconds, Strict, SubsetName, SubsetSettings, frames_of
-from mariogen.qa.plans import CLIP_LENGTHS, PLANS, Plan
-from mariogen.vocabulary import ENEMIES, FPS, Means
+from mariogen.errors import InputError
+from mariogen.schema import FPS
+from mariogen.schema.domain import Domain, Pattern
+from mariogen.toml_files import Strict, listed, one_of
 
-# A little over the MarioQA paper's 78,297, 64,619 and 44,841 questions from 13 hours.
-QUESTIONS_PER_HOUR = {
-    "NT": 6050,
-    "ET": 5000,
-    "HT": 3475,
-    "PAIRS": 1800,
-    "CAUSAL": 2400,
-    "YESNO": 1600,
-    "STORY": 1000,
-    "STORYBOARD": 800,
-}
-NEW_QUESTIONS_PER_HOUR = 2000
+
+def _in_case(change: Any) -> BeforeValidator:
+    """Change the letter case of a text, and of the texts inside a table."""
+
+    def changed(given: Any) -> Any:
+        if isinstance(given, dict):
+            return {key: changed(value) for key, value in given.items()}
+        return change(given) if isinstance(given, str) else given
+
+    return BeforeValidator(changed)
+
+
+LowerCase = Annotated[str, _in_case(str.lower)]
+Tables = Annotated[tuple[Annotated[dict[str, Any], _in_case(str.lower)], ...], BeforeValidator(listed)]
+ClipSeconds = Annotated[
+    tuple[Annotated[float, Field(ge=1, le=120)], ...], Field(min_length=1), BeforeValidator(listed)
+]
+SubsetName = Annotated[str, StringConstraints(pattern=r"^[A-Z][A-Z0-9_]{0,31}$"), _in_case(str.upper)]
+RELATIONS = ("none", "before", "after", "previous", "next", "when", "between")
+
+
+class Asking(Strict):
+    """One ask, of each of some patterns."""
+
+    ask: LowerCase
+    of: Tables = ()
+    nth: Annotated[
+        tuple[Annotated[int, Field(ge=-999, le=999, strict=True)], ...], BeforeValidator(listed)
+    ] = ()
+    wordings: Annotated[tuple[str, ...], BeforeValidator(listed)] = ()
+
+
+class SubsetSettings(Strict):
+    """What a user may say of a subset: changes to a bundled one, or all of a new one."""
+
+    per_hour: int | None = Field(None, ge=1, le=10**6)
+    clip_seconds: ClipSeconds | None = None
+    mix: dict[LowerCase, Annotated[float, Field(ge=0, le=10**6)]] | None = None
+    # Only for a new subset.
+    questions: tuple[Asking, ...] = ()
+    relations: tuple[Annotated[str, one_of(RELATIONS, "relation")], ...] = ()
+    tiers: tuple[Annotated[Literal["NT", "ET", "HT"], _in_case(str.upper)], ...] = ()
+    references: Tables = ()
+
+    @model_validator(mode="after")
+    def _have_a_share(self) -> Self:
+        if self.mix is not None and sum(self.mix.values()) < 1e-6:
+            raise ValueError("A mix needs a share above 0.")
+        return self
 
 
 class HoldOuts(Strict):
     """What the test split has, and training and validation never see."""
 
-    kills: tuple[str, ...] = ()  # each as "enemy:means"
+    # Each as "enemy:means".
+    kills: Annotated[tuple[LowerCase, ...], AfterValidator(lambda kills: tuple(sorted(set(kills))))] = ()
     wordings: float = Field(0, ge=0, lt=1)
-    skin: Annotated[str, StringConstraints(to_lower=True)] = "default"
+    skin: LowerCase = "default"
 
-    @field_validator("kills")
-    @classmethod
-    def _name_real_kills(cls, kills: tuple[str, ...]) -> tuple[str, ...]:
-        enemies, ways = [enemy.token for enemy in ENEMIES], Means.tokens()
-        for kill in kills:
-            enemy, _, means = kill.lower().partition(":")
-            if enemy not in enemies or means not in ways:
-                raise ValueError(
-                    f"{kill!r} isn't ENEMY:MEANS. Enemies: {', '.join(enemies)}. Means: {', '.join(ways)}"
-                )
-        return tuple(sorted({kill.lower() for kill in kills}))
+    def patterns(self, domain: Domain) -> list[Pattern]:
+        known = {
+            f"{each.target}:{each.means}": each for each in domain.patterns if each.target and each.means
+        }
+        if unknown := [kill for kill in self.kills if kill not in known]:
+            targets, ways = (dict.fromkeys(kill.split(":")[part] for kill in known) for part in (0, 1))
+            raise InputError(
+                f"{unknown[0]!r} isn't ENEMY:MEANS. Enemies: {', '.join(targets)}. Means: {', '.join(ways)}"
+            )
+        return [known[kill] for kill in self.kills]
 
 
 class QuestionOptions(Strict):
     seed: int = Field(0, ge=0)
     size: int | None = Field(None, ge=1, le=10**9)  # questions in each subset
-    balance: Literal["blocks", "cap"] = "blocks"
+    balance: Annotated[Literal["blocks", "cap"], _in_case(str.lower)] = "blocks"
     fps: float = Field(FPS, gt=0)
-    lexicon: str = "mario"
+    lexicon: LowerCase = "mario"
     hold_outs: HoldOuts = HoldOuts()
-    clip_seconds: ClipSeconds = tuple(length / FPS for length in CLIP_LENGTHS)
-
-    @field_validator("lexicon", "balance", mode="before")
-    @classmethod
-    def _ignore_case(cls, name: Any) -> Any:
-        return name.lower() if isinstance(name, str) else name
+    clip_seconds: ClipSeconds = (3.0, 4.0, 5.0, 6.0)
 
 
 class BuildSettings(QuestionOptions):
@@ -65,13 +98,6 @@ class BuildSettings(QuestionOptions):
     subsets: dict[SubsetName, SubsetSettings] = Field({})
     # Where each template and wording was read, for messages. A user's paths stay out of the manifest.
     sources: dict[str, str] = Field({}, exclude=True)
-
-    @field_validator("subsets")
-    @classmethod
-    def _fit_their_names(cls, subsets: dict[str, SubsetSettings]) -> dict[str, SubsetSettings]:
-        for name, subset in subsets.items():
-            check_subset(name, subset)
-        return subsets
 
     def over(self, stored: "BuildSettings") -> "BuildSettings":
         """Stored settings, with those that were given here in their place."""
@@ -88,36 +114,6 @@ class BuildSettings(QuestionOptions):
     def new_subsets(self) -> list[str]:
         return [name for name, subset in self.subsets.items() if subset.questions]
 
-    def size_of(self, subset: str, hours: float) -> int:
-        per_hour = self._about(subset).per_hour or QUESTIONS_PER_HOUR.get(subset, NEW_QUESTIONS_PER_HOUR)
-        return self.size or max(round(per_hour * hours), 1)
 
-    def lengths_of(self, subset: str) -> tuple[int, ...]:
-        """Of its clips, in frames. Scenes keep their own lengths when those of clips are changed."""
-        seconds = self._about(subset).clip_seconds
-        if not seconds and subset in PLANS and PLANS[subset].lengths != CLIP_LENGTHS:
-            return PLANS[subset].lengths
-        return frames_of(seconds or self.clip_seconds)
-
-    def plan(self, subset: str) -> Plan:
-        about = self._about(subset)
-        return replace(about.mixed(PLANS.get(subset) or about.new_plan()), lengths=self.lengths_of(subset))
-
-    def _about(self, subset: str) -> SubsetSettings:
-        return self.subsets.get(subset) or SubsetSettings()
-
-
-def check_subset(name: str, subset: SubsetSettings) -> None:
-    """A new subset needs questions, and a bundled one keeps its own."""
-    if name not in QUESTIONS_PER_HOUR:
-        if not subset.questions:
-            raise ValueError(f"{name} is no bundled subset, so it needs [[subsets.{name}.questions]].")
-        if name == "ALL":
-            raise ValueError("In results, ALL stands for the subsets together. Choose another name.")
-        return
-    usable = ["per_hour", "clip_seconds", "mix"][: 3 if name in PLANS else 2 if name == "PAIRS" else 1]
-    if other := [key for key, value in subset if value and key not in usable]:
-        raise ValueError(f"{name} is a bundled subset, and takes {', '.join(usable)}, but no {other[0]}.")
-    families = [family.name.lower() for family in PLANS[name].shares] if subset.mix else []
-    if other := [family for family in subset.mix or {} if family not in families]:
-        raise ValueError(f"{name} has no family {other[0]}. Choose from {', '.join(families)}.")
+def frames_of(seconds: Iterable[float]) -> tuple[int, ...]:
+    return tuple(round(each * FPS) for each in seconds)

@@ -1,99 +1,118 @@
 """Chosen questions as the table that users read."""
 
 import hashlib
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mariogen.qa.balance import NO_OPTION
-from mariogen.qa.columns import codes_of, joined, lists, texts, with_columns
-from mariogen.qa.evidence import OPTION_TYPES, Evidence
-from mariogen.qa.explanation import explain
-from mariogen.qa.hold_outs import TEST, is_held_out
+from mariogen.arrays import Bools, Ints
+from mariogen.qa.asks.base import MOST_OPTIONS, Ask, Pairs
+from mariogen.qa.clips import Clips
+from mariogen.qa.columns import joined, lists, texts, with_columns
 from mariogen.qa.log import Log
-from mariogen.qa.mix import MOST_OPTIONS
-from mariogen.qa.program import RELATIVE_ASKS, Ask, Program, token_of, tokens_of
-from mariogen.qa.question import SCHEMA
-from mariogen.qa.rerun import rerun
-from mariogen.qa.settings import BuildSettings
-from mariogen.qa.subsets import Draft, random_stream
-from mariogen.qa.wording import Wording
-from mariogen.records import Array
-from mariogen.vocabulary import FPS
+from mariogen.qa.programs.run import Run, programs_in
+from mariogen.qa.programs.tree import Program, Relation
+from mariogen.qa.sampling.distractors import NO_VALUE
+from mariogen.qa.sampling.draft import Draft, random_stream
+from mariogen.qa.sampling.hold_outs import TEST, is_held_out
+from mariogen.qa.text.explanation import explain
+from mariogen.qa.text.wording import Wording
+from mariogen.schema import FPS
+from mariogen.schema.question import SCHEMA
 
 WORDING_CHOICES = 1 << 20
+OPTION_TYPES = ("right", "other_side", "in_clip", "not_in_clip")
 
 
-def question_table(draft: Draft, wording: Wording, settings: BuildSettings) -> pa.Table:
+def question_table(draft: Draft, wording: Wording) -> pa.Table:
     """The draft's questions, row for row."""
-    log, (candidates, blocks, options) = draft.log, draft.selection
-    clips, verdicts = draft.clips[candidates["clip"]], candidates["verdict"]
-    evidence = Evidence(log, clips, draft.catalogue.records(candidates["program"]), verdicts)
-    numbers, program_of = np.unique(candidates["program"], return_inverse=True)
-    programs = [draft.catalogue.program(number) for number in numbers.tolist()]
-    in_test = log.splits[clips["episode"]] == TEST
+    log, (candidates, blocks, options), settings = draft.log, draft.chosen, wording.settings
+    clips, (programs, program_of) = (
+        draft.clips[candidates["clip"]],
+        draft.catalogue.programs(candidates["program"]),
+    )
+    run = Run(log, clips, programs, program_of)
     rng = random_stream(settings, f"{draft.name} wording")
     choices = rng.integers(WORDING_CHOICES, size=len(blocks))[blocks]
-    question, event = evidence.steps
-    held_out = np.bincount(question, is_held_out(log.events, settings.hold_outs)[event], len(clips)) > 0
-    episodes = log.episodes.select(["episode", "split", "play"]).take(clips["episode"])
-    answer_index = (options == verdicts["value"][:, None]).argmax(axis=1)
+    in_test = log.splits[clips["episode"]] == TEST
+    answer_index = (options == run.results["value"][:, None]).argmax(axis=1)
     columns = {
-        "clip": clip_names(episodes["play"], clips),
-        "episode": episodes["episode"],
-        "begin": clips["begin"],
-        "end": clips["end"],
-        "split": episodes["split"],
-        "subset": pa.repeat(draft.name, len(clips)),
-        "type": texts(lambda i: programs[i].type, program_of),
-        "ask": texts(lambda i: programs[i].ask.name.lower(), program_of),
-        "action": texts(lambda i: of.action.token if (of := programs[i].of) else None, program_of),
-        "nextqa_type": texts(lambda i: programs[i].nextqa_type, program_of),
-        "difficulty": np.array([program.difficulty for program in programs], int)[program_of],
-        "steps": verdicts["steps"],
-        "program": texts(lambda i: programs[i].to_json(), program_of),
-        "wording": choices,
+        **clip_columns(log, clips, wording),
+        **evidence_columns(log, clips, (run.evidence.question, run.evidence.event), wording),
+        **{name: column.take(program_of) for name, column in _program_columns(programs, wording).items()},
         **_questions(programs, program_of, choices, in_test, wording, draft.name),
-        **_answers(evidence.programs["ask"], options, answer_index, wording),
+        **_answers(run.asks, run.ask_of, options, answer_index, wording),
+        "subset": pa.repeat(draft.name, len(clips)),
+        "steps": np.bincount(run.links[0], minlength=len(clips)),
+        "wording": choices,
         "answer_index": answer_index,
-        "option_types": _option_types(evidence, options),
-        "explanation": explain(evidence, programs, program_of, wording),
-        "evidence": evidence.numbers(),
-        "spans": evidence.spans(),
-        "min_fps": FPS / verdicts["period"],
-        "needs_reference": verdicts["needs_reference"],
-        "held_out": held_out,
-        "skin": pc.if_else(in_test, settings.hold_outs.skin, "default"),
-        **dict.fromkeys(["pair", "pair_kind"], pa.nulls(len(clips), pa.string())),
-        "keyframes": pa.nulls(len(clips)),
+        "option_types": _option_types(run, options),
+        "explanation": explain(run, wording),
+        "min_fps": FPS / run.results["period"],
+        "needs_reference": run.results["needs_reference"],
     }
     # A user's subset may ask of a clip just what another subset does, so its ids include its name.
     apart = [columns["subset"]] if draft.name in settings.new_subsets else []
     # A reply's letter means something only with the options in their order, and its score only in one look.
     offered = pc.binary_join(columns["option_values"], " ")
     ids = digests("q", columns["clip"], columns["program"], offered, "/", columns["skin"], *apart)
-    return pa.table(columns | {"id": ids}, schema=SCHEMA)
+    return table_of(columns | {"id": ids})
+
+
+def table_of(columns: dict[str, Any]) -> pa.Table:
+    """A table of questions. The columns that aren't given don't apply, and are null."""
+    nulls = dict.fromkeys(SCHEMA.names, pa.nulls(len(columns["id"])))
+    return pa.table(nulls | columns, schema=SCHEMA)
+
+
+def clip_columns(log: Log, clips: Clips, wording: Wording) -> dict[str, Any]:
+    episodes = log.episodes.select(["episode", "split", "play"]).take(clips["episode"])
+    return {
+        "clip": clip_names(episodes["play"], clips),
+        "episode": episodes["episode"],
+        "begin": clips["begin"],
+        "end": clips["end"],
+        "split": episodes["split"],
+        "skin": pc.if_else(pc.equal(episodes["split"], "test"), wording.settings.hold_outs.skin, "default"),
+    }
+
+
+def evidence_columns(log: Log, clips: Clips, evidence: Pairs, wording: Wording) -> dict[str, Any]:
+    """`evidence` has each question's events, in order."""
+    question, event = evidence
+    events, counts = log.events.take(event), np.bincount(question, minlength=len(clips))
+    ends = np.minimum(events["frame"] + events["trace"], clips["end"][question])
+    seconds = np.round((np.column_stack([events["frame"], ends]) - clips["begin"][question, None]) / FPS, 3)
+    return {
+        "evidence": lists(pa.array(events["number"], pa.int64()), counts),
+        "spans": lists(lists(pa.array(seconds.ravel()), np.full(len(event), 2)), counts),
+        "held_out": np.bincount(question, is_held_out(log, wording.settings.hold_outs)[event], len(clips))
+        > 0,
+    }
 
 
 def reworded(log: Log | None, questions: pa.Table, wording: Wording) -> pa.Table:
     """One subset's questions, in other templates or another lexicon. Explanations need the log."""
-    program_of, texts = codes_of(questions["program"])
-    programs, subset = list(map(Program.from_json, texts)), questions["subset"][0].as_py()
-    asks = np.array([program.ask for program in programs])[program_of]
-    numbers = {(ask, token): value for ask in Ask for value, token in enumerate(tokens_of(ask))}
-    options = np.full((len(questions), MOST_OPTIONS), NO_OPTION)
-    for row, ask, tokens in zip(options, asks, questions["option_values"].to_pylist(), strict=True):
-        row[: len(tokens)] = [numbers[ask, token] for token in tokens]
+    (program_of, programs), subset = programs_in(wording.domain, questions), questions["subset"][0].as_py()
+    asks = list(wording.asks.values())
+    ask_of = np.array([asks.index(wording.asks[program.ask]) for program in programs])[program_of]
+    options = np.full((len(questions), MOST_OPTIONS), NO_VALUE)
+    for row, ask, tokens in zip(
+        options, ask_of.tolist(), questions["option_values"].to_pylist(), strict=True
+    ):
+        row[: len(tokens)] = list(map(asks[ask].value, tokens))
     choices, in_test = np.asarray(questions["wording"]), np.asarray(pc.equal(questions["split"], "test"))
     words = _questions(programs, program_of, choices, in_test, wording, subset)
-    words |= _answers(asks, options, np.asarray(questions["answer_index"]), wording)
+    words |= _answers(asks, ask_of, options, np.asarray(questions["answer_index"]), wording)
     if log:
-        words["explanation"] = explain(rerun(log, questions), programs, program_of, wording)
+        words["explanation"] = explain(Run.of_stored(log, questions), wording)
     return with_columns(questions, words)
 
 
-def clip_names(plays: pa.Array, clips: Array) -> pa.Array:
+def clip_names(plays: pa.Array, clips: Clips) -> pa.Array:
     return joined(plays, texts(lambda begin, end: f"-{begin}-{end}", clips["begin"], clips["end"]))
 
 
@@ -103,34 +122,53 @@ def digests(prefix: str, *columns: pa.Array | str) -> pa.Array:
     return pa.array([prefix + hashlib.blake2b(row, digest_size=9).hexdigest() for row in rows], pa.string())
 
 
+def _program_columns(programs: Sequence[Program], wording: Wording) -> dict[str, pa.Array]:
+    """Those that follow from the program alone, with a row for each."""
+    asked = [(wording.asks[program.ask], program) for program in programs]
+    columns = {
+        "type": [ask.type for ask, _ in asked],
+        "ask": [ask.name for ask, _ in asked],
+        "action": [program.root.of and program.root.of.action for program in programs],
+        "nextqa_type": [ask.nextqa_type(program.root) for ask, program in asked],
+        "difficulty": [ask.difficulty(program) for ask, program in asked],
+        "hops": [program.root.hops for program in programs],
+        "program": [program.to_json() for program in programs],
+    }
+    return {name: pa.array(column, SCHEMA.field(name).type) for name, column in columns.items()}
+
+
 def _questions(
-    programs: list[Program],
-    program_of: Array,
-    choices: Array,
-    in_test: Array,
+    programs: Sequence[Program],
+    program_of: Ints,
+    choices: Ints,
+    in_test: Bools,
     wording: Wording,
     subset: str,
 ) -> dict[str, pa.Array]:
-    def ask(program: int, choice: int, for_test: int) -> str:
-        return wording.question(programs[program], choice, for_test=bool(for_test), subset=subset)
+    subjects = [
+        program.subject
+        if program.root.relation and Relation.NONE in wording.asks[program.ask].relations
+        else None
+        for program in programs
+    ]
 
-    def ask_bare(program: int, choice: int, for_test: int) -> str | None:
-        bare = programs[program].without_relation()
-        if bare == programs[program] or bare.ask in RELATIVE_ASKS:
-            return None
-        return wording.question(bare, choice, for_test=bool(for_test), subset=subset)
+    def worded(programs: Sequence[Program | None]) -> pa.Array:
+        def say(number: int, choice: int, for_test: int) -> str | None:
+            program = programs[number]
+            return program and wording.question(program, choice, for_test=bool(for_test), subset=subset)
 
-    return {
-        "question": texts(ask, program_of, choices, in_test),
-        "bare_question": texts(ask_bare, program_of, choices, in_test),
-    }
+        return texts(say, program_of, choices, in_test)
+
+    return {"question": worded(programs), "bare_question": worded(subjects)}
 
 
-def _answers(asks: Array, options: Array, answer_index: Array, wording: Wording) -> dict[str, pa.Array]:
-    offered = options != NO_OPTION
-    asks, counts = asks[np.nonzero(offered)[0]], offered.sum(axis=1)
-    answers = texts(lambda ask, value: wording.answer(Ask(ask), value), asks, options[offered])
-    values = texts(lambda ask, value: token_of(Ask(ask), value), asks, options[offered])
+def _answers(
+    asks: Sequence[Ask], ask_of: Ints, options: Ints, answer_index: Ints, wording: Wording
+) -> dict[str, pa.Array]:
+    offered = options != NO_VALUE
+    ask_of, counts = ask_of[np.nonzero(offered)[0]], offered.sum(axis=1)
+    answers = texts(lambda ask, value: asks[ask].say(wording, value), ask_of, options[offered])
+    values = texts(lambda ask, value: asks[ask].token(value), ask_of, options[offered])
     right = np.cumsum(counts) - counts + answer_index
     return {
         "answer": answers.take(right),
@@ -140,6 +178,14 @@ def _answers(asks: Array, options: Array, answer_index: Array, wording: Wording)
     }
 
 
-def _option_types(evidence: Evidence, options: Array) -> pa.Array:
-    offered = options != NO_OPTION
-    return lists(pa.array(OPTION_TYPES).take(evidence.option_types(options)[offered]), offered.sum(axis=1))
+def _option_types(run: Run, options: Ints) -> pa.Array:
+    """Each option gets the first of OPTION_TYPES that is true of it."""
+    types = np.full(options.shape, OPTION_TYPES.index("not_in_clip"))
+    for ask, rows, found in run.by_ask():
+        other_side, in_clip = ask.near_misses(found)
+        for name, (places, values) in (("in_clip", in_clip), ("other_side", other_side)):
+            hits, columns = np.nonzero(options.take(rows[places], axis=0) == values[:, None])
+            types[rows[places[hits]], columns] = OPTION_TYPES.index(name)
+    types[options == run.results["value"][:, None]] = OPTION_TYPES.index("right")
+    offered = options != NO_VALUE
+    return lists(pa.array(OPTION_TYPES).take(types[offered]), offered.sum(axis=1))

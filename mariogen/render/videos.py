@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from mariogen.arrays import Pixels
-from mariogen.vocabulary import FPS
+from mariogen.schema import FPS
 
 # Files are encoded side by side, so each gets one thread. Without `cpu-independent`, x264's AVX-512 code
 # gives other bytes for the same frames from one call to the next.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from mariogen.records import Array
+from mariogen.records import Events
 from mariogen.store.manifest import Manifest, is_recorded
 from mariogen.store.tables import EVENT_WORDS, events_by_episode, is_imported
 from mariogen.vocabulary import Stage
@@ -15,7 +15,7 @@ from mariogen.vocabulary import Stage
 class Play(NamedTuple):
     stage: Stage
     frames: int
-    events: Array  # EVENT
+    events: Events
 
     def begins(self, other: "Play") -> bool:
         """Whether the other could be this play, going on. A copy may end in the middle of a frame."""

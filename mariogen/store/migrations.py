@@ -11,12 +11,32 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mariogen.errors import InputError
 from mariogen.store.imported import imported_episodes, plays_in
 from mariogen.store.manifest import Manifest, is_questions, shard_file
 
 Row = dict[str, Any]
+
+
+def _hops(questions: pa.Table) -> pa.Array:
+    """Programs had one reference or none. A storyboard's is never run."""
+    hops = pc.match_substring(questions["program"], '"reference"').cast(pa.int64())
+    return pc.if_else(questions["keyframes"].is_valid(), None, hops)
+
+
+# The columns of questions that an older file may lack, each with how to work it out from the others.
+ADDED_COLUMNS: dict[str, Callable[[pa.Table], pa.Array]] = {"hops": _hops}
+
+
+def with_added_columns(questions: pa.Table) -> pa.Table:
+    """Whatever its format, a file of questions gets the columns that it lacks when it is read."""
+    for name, column_of in ADDED_COLUMNS.items():
+        if name not in questions.column_names:
+            with suppress(KeyError):  # it lacks an older column too, which its reader will name
+                questions = questions.append_column(name, column_of(questions))
+    return questions
 
 
 def migrated_tables(manifest: Manifest, read: Callable[[str], pa.Table]) -> dict[str, pa.Table]:

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 from PIL import Image
 
-from mariogen.records import HEIGHT, WIDTH, Array
+from mariogen.arrays import Pixels
+from mariogen.records import HEIGHT, WIDTH
 from mariogen.store.folder import Folder
 
 
@@ -16,7 +17,7 @@ def pictures_table(pngs: Iterable[bytes]) -> pa.Table:
     return pa.table({"png": pa.chunked_array([[png] for png in pngs], pa.binary())})
 
 
-def read_pictures(folder: Folder, name: str, frames: Iterable[int], half: bool) -> Array:
+def read_pictures(folder: Folder, name: str, frames: Iterable[int], half: bool) -> Pixels:
     with folder.parquet(name) as file:
         pngs = file.read_row_groups(list(frames), use_threads=False)["png"].to_pylist()
         return np.stack([np.asarray(decode(png).reduce(2 if half else 1)) for png in pngs])

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mariogen.records import CHANGE, EVENT, FRAME, ROWS, SPRITE, Array, Recording, Scenes
+from mariogen.arrays import Ints
+from mariogen.records import CHANGE, EVENT, FRAME, ROWS, SPRITE, Events, Recording, Scenes
 from mariogen.vocabulary import KIND_OF, Action, Form, Kind, Means, Place, Stage, Target, Word
 
 EVENT_WORDS: dict[str, type[Word]] = {
@@ -37,7 +38,11 @@ class Episode(NamedTuple):
 
 
 def shard_tables(episodes: Sequence[Episode]) -> dict[str, pa.Table]:
-    return {"scenes": _scenes(episodes), "events": _events(episodes), "episodes": _episodes(episodes)}
+    numbers, recordings = [each.number for each in episodes], [each.recording for each in episodes]
+    events = events_table(
+        numbers, [each.scenes.stage for each in recordings], [each.events for each in recordings]
+    )
+    return {"scenes": _scenes(episodes), "events": events, "episodes": _episodes(episodes)}
 
 
 def play_digest(scenes: Scenes) -> str:
@@ -48,7 +53,7 @@ def play_digest(scenes: Scenes) -> str:
     return "v" + digest.hexdigest()[:16]
 
 
-def events_by_episode(episodes: pa.Table, events: pa.Table) -> list[Array]:
+def events_by_episode(episodes: pa.Table, events: pa.Table) -> list[Events]:
     """The EVENT records of each episode of one shard."""
     return np.split(read_events(events), np.searchsorted(events["episode"], episodes["episode"])[1:])
 
@@ -63,7 +68,7 @@ def read_scenes(table: pa.Table, stage: Stage, row: int = 0) -> Scenes:
     return Scenes(stage, tiles.reshape(ROWS, -1), *rest)
 
 
-def read_events(table: pa.Table) -> Array:
+def read_events(table: pa.Table) -> Events:
     events = np.zeros(len(table), EVENT)
     for name, words in EVENT_WORDS.items():
         events[name] = numbers_of(table[name], words)
@@ -74,11 +79,11 @@ def read_events(table: pa.Table) -> Array:
     return events
 
 
-def numbers_of(tokens: pa.ChunkedArray, words: type[Word]) -> Array:
+def numbers_of(tokens: pa.ChunkedArray, words: type[Word]) -> Ints:
     return np.asarray(pc.add(pc.index_in(tokens, pa.array(words.tokens())), 1).fill_null(0))
 
 
-def _tokens_of(numbers: Array, words: type[Word]) -> pa.Array:
+def _tokens_of(numbers: Ints, words: type[Word]) -> pa.Array:
     return pa.array([None, *words.tokens()]).take(numbers)
 
 
@@ -102,19 +107,17 @@ def _episodes(episodes: Sequence[Episode]) -> pa.Table:
     )
 
 
-def _events(episodes: Sequence[Episode]) -> pa.Table:
-    events = np.concatenate([episode.recording.events for episode in episodes], dtype=EVENT)
-    counts = [len(episode.recording.events) for episode in episodes]
+def events_table(numbers: Sequence[int], stages: Sequence[Stage], by_episode: Sequence[Events]) -> pa.Table:
+    events, counts = np.concatenate(by_episode, dtype=EVENT), list(map(len, by_episode))
     kinds = np.array([KIND_OF.get(target, Kind.NONE) for target in Target])
-    stages = np.repeat([episode.recording.scenes.stage for episode in episodes], counts)
     return pa.table(
         {
-            "episode": np.repeat([episode.number for episode in episodes], counts),
+            "episode": np.repeat(numbers, counts),
             "event": np.concatenate([np.arange(count, dtype=np.int32) for count in counts]),
             "frame": events["frame"],
             **{name: _tokens_of(events[name], words) for name, words in EVENT_WORDS.items()},
             "kind": _tokens_of(kinds[events["target"]], Kind),
-            "stage": _tokens_of(stages, Stage),
+            "stage": _tokens_of(np.repeat(stages, counts), Stage),
             "object": events["object"],
             "cause": pa.array(events["cause"], mask=events["cause"] < 0),
             **{name: events[name] for name in ("x", "y", "visible", "trace")},

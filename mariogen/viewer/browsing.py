@@ -11,10 +11,9 @@ from pydantic import BaseModel, Field, NonNegativeInt
 
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
-from mariogen.evaluation.sampling import settings_of
-from mariogen.qa.question import Question, Questions
-from mariogen.qa.statistics import statistics
+from mariogen.qa.audit.statistics import statistics
 from mariogen.render.videos import mp4
+from mariogen.schema.question import Question, Questions
 from mariogen.store.manifest import DEFAULT_SET
 from mariogen.viewer.clips import Clips, Count
 from mariogen.viewer.predictions import FileScores, PredictionFiles
@@ -155,9 +154,10 @@ class Browsing:
 
     def commentary(self, id: str) -> list[dict[str, Any]]:
         item = self.index.find(id)
-        lexicon = settings_of(self.data, item.subset).lexicon
+        lexicon = self.data.settings(item.subset).lexicon
         return [
-            remark._asdict() for remark in self.data.commentary(item.episode, item.begin, item.end, lexicon)
+            remark._asdict()
+            for remark in self.data.commentary(item.episode, item.begin, item.end, lexicon, item.subset)
         ]
 
     def frames(self, id: str, first: NonNegativeInt, count: Count) -> bytes:

@@ -12,15 +12,14 @@ from pydantic import Field
 from mariogen.annotations import BOX
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
-from mariogen.evaluation.sampling import settings_of
 from mariogen.pipeline.logs import read_log
 from mariogen.qa.log import Log
-from mariogen.qa.question import Question
 from mariogen.records import WIDTH
 from mariogen.render.videos import png
+from mariogen.schema import FPS
+from mariogen.schema.question import Question
 from mariogen.viewer.steps import steps_of
 from mariogen.viewer.words import Words
-from mariogen.vocabulary import FPS
 
 Count = Annotated[int, Field(ge=1, le=FPS)]  # of the frames that one request may ask for
 OF_EVENTS = ("event", "action", "trace", "x", "y")
@@ -29,7 +28,7 @@ OF_EVENTS = ("event", "action", "trace", "x", "y")
 class Clips:
     def __init__(self, data: Dataset) -> None:
         self.data = data
-        self.words = cache(lambda subset: Words(settings_of(data, subset)))
+        self.words = cache(lambda subset: Words(data.settings(subset)))
 
     @cached_property
     def log(self) -> Log:

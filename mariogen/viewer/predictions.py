@@ -14,7 +14,7 @@ from mariogen.errors import InputError
 from mariogen.evaluation.prompts import users_lexicons
 from mariogen.evaluation.scoring.metrics import score_item
 from mariogen.evaluation.scoring.predictions import Prediction, questions_of_run, read_predictions
-from mariogen.qa.question import Question, Questions
+from mariogen.schema.question import Question, Questions
 from mariogen.store.manifest import set_folder
 from mariogen.viewer.clips import Clips
 

@@ -12,13 +12,13 @@ from mariogen.evaluation.sampling import as_arguments, select
 from mariogen.evaluation.scoring.predictions import Prediction
 from mariogen.progress import say
 from mariogen.qa.ordering import order_text, parse_order
-from mariogen.qa.question import Question
 from mariogen.render.pages import labelled_pictures
+from mariogen.schema import FPS, SPLITS
+from mariogen.schema.question import Question
 from mariogen.store.manifest import DEFAULT_SET
 from mariogen.viewer.clips import Clips, Count
 from mariogen.viewer.predictions import outcome_reader
 from mariogen.viewer.sittings import Name, QuizSample, Sitting, Sittings
-from mariogen.vocabulary import FPS, SPLITS
 
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 

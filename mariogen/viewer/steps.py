@@ -7,18 +7,17 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from mariogen.qa.evidence import Evidence, Role
 from mariogen.qa.log import Log
-from mariogen.qa.question import SCHEMA, Question
-from mariogen.qa.rerun import rerun
-from mariogen.vocabulary import FPS
+from mariogen.qa.programs.run import ANCHORS, EXCLUDED, Role, Run
+from mariogen.schema import FPS
+from mariogen.schema.question import SCHEMA, Question
 
-EVIDENCE, EXCLUDED = "evidence", "excluded"
+EVIDENCE = "evidence"
 ROLES = {
-    Role.REFERENCE: "reference",
+    **dict.fromkeys(ANCHORS, "reference"),
     Role.CAUSE: "cause",
     **dict.fromkeys([Role.SELECTED, Role.CHANGE], EVIDENCE),
-    **dict.fromkeys([Role.TOO_EARLY, Role.TOO_LATE, Role.NOT_NEAREST], EXCLUDED),
+    **dict.fromkeys(EXCLUDED, "excluded"),
 }
 
 
@@ -31,33 +30,20 @@ class Steps(NamedTuple):
 def steps_of(log: Log, item: Question) -> Steps:
     if item.keyframes:  # a storyboard has no program to run
         return Steps(dict.fromkeys(item.evidence, EVIDENCE), [], _sentences(item.explanation))
-    evidence = rerun(log, pa.Table.from_pylist([asdict(item)], SCHEMA))
-    roles = [ROLES[role] for role in evidence.roles.tolist()]
-    return Steps(
-        dict(zip(evidence.numbers()[0].as_py(), roles, strict=True)),
-        list(pairwise(_chain(evidence))),
-        _lines(item.explanation, evidence.starts().tolist(), roles),
-    )
+    run, numbers = Run.of_stored(log, pa.Table.from_pylist([asdict(item)], SCHEMA)), log.events["number"]
+    roles = zip(numbers[run.evidence.event].tolist(), run.evidence.role.tolist(), strict=True)
+    chain = numbers[[*run.links[1][::-1], *run.results["selected_first"]]].tolist()
+    lines = _lines(item.explanation, run.frames_of(run.told).tolist())
+    return Steps({number: ROLES[role] for number, role in roles}, list(pairwise(chain)), lines)
 
 
-def _chain(evidence: Evidence) -> list[int]:
-    """From the cause that is asked for to the selected event."""
-    (verdict,), events = evidence.verdicts, evidence.log.events
-    chain = [verdict["selected_first"]] if verdict["steps"] else []
-    for _ in range(verdict["steps"]):
-        chain.insert(0, events["cause"][chain[0]])
-    return list(events["number"][chain].tolist())
-
-
-def _lines(explanation: str, frames: list[int], roles: list[str]) -> list[dict[str, Any]]:
-    """An explanation tells of the steps in order, each after its time. In a scene it skips the excluded."""
+def _lines(explanation: str, frames: list[int]) -> list[dict[str, Any]]:
+    """An explanation tells of the events at these frames in order, each after its time."""
     _, *parts = re.split(r"(?:^| )(\d+\.\d) s: ", explanation)
-    needed = [frame for frame, role in zip(frames, roles, strict=True) if role != EXCLUDED]
-    for told in (frames, needed):
-        if told and parts[::2] == [f"{frame / FPS:.1f}" for frame in told]:
-            steps = zip(told, parts[::2], parts[1::2], strict=True)
-            return [line for frame, time, text in steps for line in _sentences(text, frame=frame, time=time)]
-    return _sentences(explanation)
+    if not frames or parts[::2] != [f"{frame / FPS:.1f}" for frame in frames]:
+        return _sentences(explanation)
+    steps = zip(frames, parts[::2], parts[1::2], strict=True)
+    return [line for frame, time, text in steps for line in _sentences(text, frame=frame, time=time)]
 
 
 def _sentences(text: str, **of_first: Any) -> list[dict[str, Any]]:

@@ -4,16 +4,16 @@ from typing import Any
 
 from mariogen.annotations import HERO_NAME
 from mariogen.evaluation.prompts import Prompts
-from mariogen.qa.program import Ask, Pattern, tokens_of
-from mariogen.qa.wording import sentence
+from mariogen.qa.text.wording import sentence
+from mariogen.schema.domain import Pattern
 
 
 class Words(Prompts):
     def answer(self, value: str) -> str:
         """A model may give a value of any ask. What is no value, such as an order of keyframes, stays."""
-        for ask in Ask:
-            if value in tokens_of(ask)[1:]:  # the first stands for none
-                return self.wording.answer(ask, tokens_of(ask).index(value))
+        for ask in self.wording.asks.values():
+            if value and value in ask.tokens:
+                return ask.say(self.wording, ask.value(value))
         return value
 
     def character(self, token: str) -> str:
@@ -21,8 +21,6 @@ class Words(Prompts):
 
     def caption(self, event: dict[str, Any]) -> str:
         """Of a row of the events table."""
-        pattern = Pattern.from_tokens(
-            {name: event[name] for name in ("action", "target", "means") if event[name]}
-        )
-        where = f" ({self.wording.lexicon.names[event['place']].phrase})" if event["place"] else ""
-        return sentence(self.wording.phrases(pattern, 0)["happened"] + where)
+        pattern = Pattern(event["action"], target=event["target"] or "", means=event["means"] or "")
+        told = self.wording.happening(pattern, event["place"] or "", 0)
+        return sentence(told["happened"] + (f" ({told['where']})" if told["where"] else ""))

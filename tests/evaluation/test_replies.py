@@ -12,15 +12,18 @@ from mariogen import vocabulary
 from mariogen.evaluation import replies
 from mariogen.evaluation.prompts import Prompts
 from mariogen.evaluation.replies import english
-from mariogen.qa.program import Ask, tokens_of
+from mariogen.platformer import PLATFORMER
+from mariogen.qa.asks import asks_of
 from mariogen.qa.settings import BuildSettings
+
+ASKS = asks_of(PLATFORMER)
 
 
 def item(ask, values, question="What happened?", lexicon="mario", letter="B"):
     """The first of the values is right, and has this letter."""
     (right, *values), wording = values.split(), PROMPTS[lexicon].wording
     values.insert(replies.LETTERS.index(letter), right)
-    options = [wording.answer(Ask[ask.upper()], tokens_of(Ask[ask.upper()]).index(each)) for each in values]
+    options = [ASKS[ask].say(wording, ASKS[ask].value(each)) for each in values]
     return {"ask": ask, "question": question, "value": right, "options": options, "option_values": values}
 
 
@@ -344,16 +347,16 @@ def test_a_prompt_asks_for_a_last_line_and_earns_nothing_when_echoed(folder, lex
 
 
 @pytest.mark.parametrize("lexicon", PROMPTS)
-@pytest.mark.parametrize("ask", Ask)
+@pytest.mark.parametrize("ask", ASKS)
 def test_every_answer_is_read_as_itself_even_when_it_is_no_option(ask, lexicon):
-    prompts, tokens = PROMPTS[lexicon], tokens_of(ask)
+    prompts, tokens = PROMPTS[lexicon], ASKS[ask].tokens or list(map(ASKS[ask].token, range(64)))
     values = [
         number for number, token in enumerate(tokens) if token not in ("", "none", "die", "hurt", "appear")
     ]
-    values = [number for number in values if ask != Ask.ORIGIN or tokens[number].startswith("kill")]
-    question = {"ask": ask.name.lower(), "question": "", "options": [], "option_values": []}
+    values = [number for number in values if ask != "origin" or tokens[number].startswith("kill")]
+    question = {"ask": ask, "question": "", "options": [], "option_values": []}
     for number in values:
-        for reply in (tokens[number], f"I think: {prompts.wording.answer(ask, number)}."):
+        for reply in (tokens[number], f"I think: {ASKS[ask].say(prompts.wording, number)}."):
             assert replies.read(reply, question, [prompts.names]) == tokens[number], reply
 
 

@@ -14,7 +14,7 @@ from mariogen.evaluation.sampling import select
 from mariogen.pipeline.audit import audit
 from mariogen.pipeline.build import build
 from mariogen.qa.settings import BuildSettings
-from mariogen.qa.templates import bundled_files
+from mariogen.qa.text.templates import bundled_files
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,8 @@ import pytest
 from game.drills import FLOOR, drill, events, sprites_like, story, tiny, track
 
 from mariogen.records import FLASHING, HERO, JUMP, LEFT, RIGHT, RUN, TILE, Look, Pose
-from mariogen.vocabulary import FPS, Form, Outcome
+from mariogen.schema import FPS
+from mariogen.vocabulary import Form, Outcome
 
 FLAT = tiny("  M")
 

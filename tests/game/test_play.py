@@ -12,7 +12,8 @@ from game.drills import as_bytes, episode, tiny
 
 from mariogen.errors import InputError
 from mariogen.game import PLAYERS, RULES, generate_level, play, read_level, replay
-from mariogen.vocabulary import ENEMIES, FPS, Action, Form, Means, Outcome, Place, Stage
+from mariogen.schema import FPS
+from mariogen.vocabulary import ENEMIES, Action, Form, Means, Outcome, Place, Stage
 
 DESIGNED = sorted((Path(__file__).parents[2] / "levels").glob("*.txt"))
 SAMPLE = range(400)

@@ -8,7 +8,8 @@ import pytest
 
 from mariogen.game import PLAYERS, generate_level, play
 from mariogen.records import Tile
-from mariogen.vocabulary import ENEMIES, FPS, Action, Target
+from mariogen.schema import FPS
+from mariogen.vocabulary import ENEMIES, Action, Target
 
 
 @cache

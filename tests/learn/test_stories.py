@@ -22,8 +22,9 @@ from mariogen.learn.stories.streams import CAST, PERIOD, Streams, enemies_named
 from mariogen.learn.stories.study import VARIANTS, Causal, Story
 from mariogen.learn.training import fitting
 from mariogen.pipeline.build import build
+from mariogen.platformer import PLATFORMER
 from mariogen.qa.settings import BuildSettings
-from mariogen.qa.templates import Templates
+from mariogen.qa.text.wording import Wording
 from mariogen.vocabulary import ENEMIES
 
 BRIEF = {"steps": 2, "encoder_steps": 1, "device": "cpu"}
@@ -140,7 +141,9 @@ def test_the_heuristics_pick_what_they_are_named_for():
 
 
 def test_the_longest_name_is_the_one_found():
-    named = enemies_named(["A para goomba hurt a Red Koopa."], Templates({}).lexicon("mario"))[0]
+    named = enemies_named(["A para goomba hurt a Red Koopa."], Wording(PLATFORMER, BuildSettings()).lexicon)[
+        0
+    ]
     assert [ENEMIES[index].token for index in named.nonzero()] == ["para_goomba", "red_koopa"]
 
 

@@ -4,7 +4,7 @@ from folders import rows
 
 import mariogen
 from mariogen.pipeline.audit import audit
-from mariogen.qa.question import SCHEMA
+from mariogen.schema.question import SCHEMA
 
 
 def skew_answers(items):

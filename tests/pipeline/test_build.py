@@ -12,7 +12,7 @@ from mariogen.pipeline.build import build, build_missing
 from mariogen.pipeline.config import write_starter
 from mariogen.pipeline.verify import find_faults
 from mariogen.qa.settings import BuildSettings
-from mariogen.qa.templates import bundled_files
+from mariogen.qa.text.templates import bundled_files
 from mariogen.render import SKINS
 from mariogen.store.files import locked
 

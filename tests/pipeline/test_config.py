@@ -12,11 +12,13 @@ from mariogen.evaluation.sampling import select
 from mariogen.pipeline import stream
 from mariogen.pipeline.build import build, build_missing
 from mariogen.pipeline.config import Config, write_starter
+from mariogen.pipeline.logs import read_log
 from mariogen.pipeline.simulation import Simulation, SimulationSettings
+from mariogen.pipeline.subsets import BUNDLED, checked_wording, subset_named
 from mariogen.pipeline.verify import find_faults
-from mariogen.qa.plans import PLANS
-from mariogen.qa.proofreading import checked_wording
-from mariogen.qa.settings import QUESTIONS_PER_HOUR, BuildSettings
+from mariogen.platformer import PLATFORMER
+from mariogen.qa.settings import BuildSettings
+from mariogen.viewer.steps import steps_of
 
 OWN = """
 [subsets.Mine]
@@ -49,8 +51,14 @@ def test_the_starter_files_change_nothing(folder, tmp_path):
     settings = config.build_settings()
     assert config.simulation() == Simulation(SimulationSettings(), {}) and config.subsets == MAIN
     assert settings.model_dump(exclude={"subsets"}) == usual.model_dump(exclude={"subsets"})
-    assert {name: settings.plan(name) for name in PLANS} == PLANS
-    assert {name: settings.size_of(name, 1) for name in QUESTIONS_PER_HOUR} == QUESTIONS_PER_HOUR
+    assert list(settings.subsets) == list(BUNDLED)
+    for name in BUNDLED:
+        ours, theirs = (subset_named(name, PLATFORMER, each) for each in (settings, usual))
+        assert (ours.size(1), ours.lengths, ours.own.mix or {}) == (
+            theirs.size(1),
+            theirs.lengths,
+            theirs.mix,
+        )
     path = copy_of(folder, tmp_path)
     build(path, MAIN, settings)
     assert mariogen.load(path).folder.manifest.files == mariogen.load(folder).folder.manifest.files
@@ -61,7 +69,7 @@ def test_the_starter_s_example_is_a_subset(tmp_path):
     file = tmp_path / "settings.toml"
     usual, example = file.read_text().split("--subset SHELLS.")
     file.write_text(usual + re.sub(r"(?m)^# ?", "", example))
-    assert checked_wording(Config(file).build_settings()).settings.new_subsets == ["SHELLS"]
+    assert checked_wording(PLATFORMER, Config(file).build_settings()).settings.new_subsets == ["SHELLS"]
 
 
 def test_init_keeps_a_user_s_file(tmp_path):
@@ -137,32 +145,92 @@ def test_a_stream_takes_a_settings_file(saved, monkeypatch):
     assert "goomba" not in {value for item in questions for value in item.option_values}
 
 
+TREES = """
+[subsets.NTH]
+relations = ["none", "before", "after", "next", "between"]
+clip_seconds = 8
+questions = [
+    { ask = "target", of = { action = "kill" }, nth = [1, 2, -1] },
+    { ask = "target", of = { action = "kill" } },
+    { ask = "count", of = { action = "jump" } },
+]
+
+[subsets.CHAIN]
+clip_seconds = 10
+tiers = ["HT"]
+relations = ["previous", "between", "when"]
+questions = [{ ask = "place", of = { action = "jump" } }, { ask = "form" }]
+references = [
+    { of = { action = "kill" }, nth = 2 },
+    { of.action = "kill", relation = "after", nth = 1, reference = { of.action = "eat", nth = -1 } },
+]
+"""
+
+
+def test_a_new_subset_may_use_the_whole_tree(folder, saved, tmp_path):
+    path = copy_of(folder, tmp_path)
+    build(path, ["NTH", "CHAIN"], Config(saved(TREES)).build_settings())
+    data, play, items = mariogen.load(path), Play(path), rows(path, "qa/NTH", "qa/CHAIN")
+    assert not list(find_faults(data))
+    programs = [json.loads(item["program"]) for item in items]
+    assert {each.get("nth") for each in programs} == {None, 1, 2, -1}
+    assert {each.get("relation") for each in programs} >= {None, "before", "next", "between", "previous"}
+    assert not any((each.get("relation"), each.get("nth")) == ("after", 1) for each in programs)
+    assert {item["hops"] for item in items} == {0, 1, 2} and len({item["id"] for item in items}) == len(items)
+    for item in items:
+        value, _, evidence = play.read(item)
+        assert (value, evidence) == (item["value"], item["evidence"])
+        steps = re.findall(r"Event (\d) is", item["question"])
+        assert re.findall(r"which is event (\d)", item["explanation"]) == steps
+        assert bool(steps) == (item["subset"] == "CHAIN")
+    chain = next(item for item in data.questions("CHAIN") if item.hops == 2)
+    shown = steps_of(read_log(data), chain)
+    assert list(shown.roles) == chain.evidence and list(shown.roles.values()).count("reference") >= 2
+    assert sum("frame" in line for line in shown.explanation) == chain.explanation.count(" s: ")
+    assert not any("Mario" in item.question for item in select(data, ["CHAIN"], None, lexicon="plain"))
+
+
+def with_reference(text):
+    return OWN.replace('references = { action = "jump" }', f"references = {text}")
+
+
 @pytest.mark.parametrize(
     ("text", "fault"),
     [
-        ("[simulate]\n# sed = 1\nsed = 1", "line 3: unknown key simulate.sed"),
-        ("[simulate]\nseed = 1\n[build-qa]\nseed = -1", "line 4: build-qa.seed"),
-        ("\nseed = 1", "line 2: unknown key seed"),
-        ("[simulate.enemies]\nyoshi = 1", "line 2: Unknown enemy 'yoshi'"),
-        ("[simulate.events]\nkill = 11", "line 2: simulate.events.kill"),
+        ("[simulate]\n# sed = 1\nsed = 1", "unknown key simulate.sed"),
+        ("[simulate]\nseed = 1\n[build-qa]\nseed = -1", "build-qa.seed"),
+        ("\nseed = 1", "unknown key seed"),
+        ("[simulate.enemies]\nyoshi = 1", "simulate.enemies.yoshi: Unknown enemy 'yoshi'"),
+        ("[simulate.events]\nkill = 11", "simulate.events.kill"),
         ("[simulate]\ndifficulty = 0,5", "isn't valid TOML.*line 2"),
-        ("[build-qa]\nclip_seconds = [3, nan]", "line 2: build-qa.clip_seconds"),
-        ("[subsets.NT]\nmix.cause = 1", "line 1: NT has no family cause"),
-        ("[subsets.NT]\nmix.count = 0", "line 1: A mix needs a share"),
-        ("[subsets.XT]\nper_hour = 5", "line 1: XT is no bundled subset"),
-        (OWN.replace("Mine", "HT"), "line 2: HT is a bundled subset"),
-        (OWN.replace("Mine", '"../x"'), "line 2: subsets"),
-        (OWN.replace('"target"', '"colour"'), "line 12: Unknown ask 'colour'"),
-        (OWN.replace('"target"', '"origin"'), "line 11: origin can't be asked of"),
-        (OWN.replace('"target"', '"exists"'), "line 2: .* a subset of their own"),
-        (OWN.replace('"coin"', '"goomba"'), "line 8: The target can't be 'goomba'"),
-        (OWN.replace('"jump"', '"appear"'), "line 4: .* needs a kind or a target"),
-        (OWN.replace('"none", "after"', '"next"'), "line 2: .* no question of count"),
-        (OWN.replace("{{ when }}", ""), "line 9: .* would mean both"),
-        (OWN.replace("{{ when }}", "{{ wen }}"), "line 9: 'wen' is undefined"),
+        ("[build-qa]\nclip_seconds = [3, nan]", r"build-qa.clip_seconds\[2\]"),
+        ("[build-qa]\nhold_outs.kills = ['coin:stomp']", "'coin:stomp' isn't ENEMY:MEANS"),
+        ("[subsets.NT]\nmix.cause = 1", "subsets.NT: NT has no family cause"),
+        ("[subsets.NT]\nmix.count = 0", "subsets.NT: A mix needs a share"),
+        ("[subsets.XT]\nper_hour = 5", "subsets.XT: XT is no bundled subset"),
+        (OWN.replace("Mine", "HT"), "subsets.HT: HT is a bundled subset"),
+        (OWN.replace("Mine", '"../x"'), "subsets.../x"),
+        (OWN.replace('"target"', '"colour"'), "subsets.MINE: Unknown ask 'colour'"),
+        (OWN.replace('"target"', '"origin"'), "subsets.MINE: origin can't be asked of"),
+        (OWN.replace('"target"', '"exists"'), "subsets.MINE: .* a subset of their own"),
+        (OWN.replace('"coin"', '"goomba"'), "subsets.MINE: The target can't be 'goomba'"),
+        (OWN.replace('"jump"', '"appear"'), "subsets.MINE: .* needs a kind or a target"),
+        (OWN.replace('"none", "after"', '"next"'), "subsets.MINE: .* no question of count"),
+        (OWN.replace('"none", "after"', '"between"'), "subsets.MINE: .* no question of count"),
+        (OWN.replace('"Count"', '"count"\nnth = 2'), "subsets.MINE: count can't take this nth"),
+        (OWN + "nth = 0", "subsets.MINE: target can't take this nth"),
+        (OWN + "nht = 2", r"unknown key subsets.Mine.questions\[2\].nht"),
+        (with_reference('{ of = { action = "jump" } }'), "must pick one event"),
+        (with_reference('{ of = { action = "jump" }, nth = 1.5 }'), "An nth is a whole number"),
+        (with_reference('{ of = { action = "jump" }, relation = "next" }'), "next needs its reference"),
+        (with_reference('{ of = { action = "jump" }, relation = "soon" }'), "Unknown relation 'soon'"),
+        (with_reference('{ of = { action = "jump" }, nth = 1, untill = 2 }'), "takes no untill"),
+        (with_reference('{ of = "jump", nth = 1 }'), "A pattern needs an action"),
+        (OWN.replace("{{ when }}", ""), r"questions\[1\].wordings\[1\]: .* would mean both"),
+        (OWN.replace("{{ when }}", "{{ wen }}"), r"questions\[1\].wordings\[1\]: 'wen' is undefined"),
         pytest.param("#" * 100_001, "larger than the limit", id="huge"),
     ],
 )
-def test_a_fault_is_named_with_its_line(saved, text, fault):
+def test_a_fault_is_named_with_its_key(saved, text, fault):
     with pytest.raises(InputError, match=rf"mine\.toml.*{fault}"):
-        checked_wording(Config(saved(text)).build_settings())
+        checked_wording(PLATFORMER, Config(saved(text)).build_settings())

@@ -7,7 +7,7 @@ from folders import is_within_reach, rows
 
 import mariogen
 from mariogen.pipeline import stream
-from mariogen.qa.audit import audit_subset
+from mariogen.qa.audit.findings import audit_subset
 
 
 @pytest.fixture

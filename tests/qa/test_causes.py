@@ -7,17 +7,19 @@ from random import Random
 import pytest
 from folders import Play, copy_of, grouped, play, rewrite, rows, variant
 from qa import plain
+from qa.plain import ancestors
 
 import mariogen
 from mariogen import game
 from mariogen.pipeline.build import build
 from mariogen.pipeline.verify import find_faults
-from mariogen.qa.program import Program
+from mariogen.platformer import PLATFORMER
+from mariogen.qa.asks import asks_of
+from mariogen.qa.programs.tree import Program
 from mariogen.qa.settings import BuildSettings
 from mariogen.records import JUMP, RUN
-from mariogen.vocabulary import FPS, Action, Target
-
-MARIOS = {"kill", "jump", "hit", "break", "shoot", "throw", "kick", "hold", "eat"}
+from mariogen.schema import FPS
+from mariogen.vocabulary import Action, Target
 
 
 @pytest.fixture(scope="module")
@@ -56,23 +58,16 @@ def subject(item, recorded):
     return selected(item, seen, [event for event in seen if plain.fits(event, pattern)])
 
 
-def ancestors(event, log):
-    while event["cause"] is not None:
-        event = log[event["cause"]]
-        yield event
-
-
 def name_as_cause(event, log):
-    earlier = list(ancestors(event, log))
-    if event["action"] in ("kick", "throw", "hold"):
-        return f"{event['action']}_{next((e['target'] for e in earlier if e['action'] == 'kill'), None)}"
-    if event["action"] == "hit":
-        return f"hit_{event['target']}_{earlier[0]['place'] if earlier else None}"
-    if event["action"] == "appear":
-        return f"appear_{event['target']}"
-    if event["means"] == "stomp":
-        return f"kill_{event['target']}_{event['place']}"
-    return f"{event['action']}_{event['place']}"
+    return plain.name_as_cause(event, log)[0]
+
+
+def test_every_question_agrees_with_the_plain_reading(path, recorded):
+    items = rows(path, "qa/*")
+    assert {item["ask"] for item in items} == {"cause", "origin", "action", "exists", "change", "target"}
+    for item in items:
+        value, _, evidence = recorded.read(item)
+        assert (value, evidence) == (item["value"], item["evidence"]), item
 
 
 def test_a_cause_is_the_one_in_the_log_and_is_seen_in_the_clip(path, recorded):
@@ -97,23 +92,6 @@ def test_one_wrong_option_really_happens_and_none_is_a_further_cause(path, recor
         typed = dict(zip(item["option_values"], item["option_types"], strict=True))
         assert happening == {value for value, sort in typed.items() if sort == "in_clip"} != set()
         assert not wrong & {name_as_cause(event, log) for event in ancestors(effect, log)}
-
-
-def test_an_action_is_the_one_beside_the_reference(path, recorded):
-    for item in asking(path, "action"):
-        seen = recorded.seen(item)
-        [action] = selected(item, seen, [event for event in seen if event["action"] in MARIOS])
-        assert action["action"] == item["value"]
-        assert max(start for start, _ in item["spans"]) - min(start for start, _ in item["spans"]) <= 2
-
-
-def test_a_change_of_form_is_the_nearest_one(path, recorded):
-    for item in asking(path, "change"):
-        seen = recorded.seen(item)
-        [change] = selected(item, seen, list(filter(plain.changes_form, seen)))
-        smaller = {"fire": "super", "super": "small"}.get(change["form"])
-        after = {"fire_flower": "fire", "mushroom": "super"}.get(change["target"], smaller)
-        assert item["value"] == f"{change['form']}_to_{after}"
 
 
 def test_yes_means_that_it_happened_and_is_half_of_each_program(path, recorded):
@@ -161,7 +139,8 @@ KILL, AFTER = {"of": {"action": "kill"}}, {"relation": "after", "reference": {"a
 )
 def test_a_program_has_a_type_and_a_difficulty(program, nextqa_type, difficulty):
     parsed = Program.from_json(json.dumps(program))
-    assert (parsed.nextqa_type, parsed.difficulty) == (nextqa_type, difficulty)
+    ask = asks_of(PLATFORMER)[parsed.ask]
+    assert (ask.nextqa_type(parsed.root), ask.difficulty(parsed)) == (nextqa_type, difficulty)
     assert json.loads(parsed.to_json()) == program
 
 

@@ -1,19 +1,25 @@
 import json
 
 import numpy as np
+import pyarrow as pa
 import pytest
-from folders import Play, copy_of
+from folders import copy_of
 
 import mariogen
 from mariogen.pipeline.audit import audit
 from mariogen.pipeline.build import build
-from mariogen.pipeline.logs import read_log
-from mariogen.qa import commentary, listener
-from mariogen.qa.commentary import Commentator, Remark, is_mentioned
+from mariogen.pipeline.logs import log_of, read_log
+from mariogen.platformer import PLATFORMER
+from mariogen.qa.audit.baselines import commentary_reader
 from mariogen.qa.settings import BuildSettings
-from mariogen.qa.wording import Wording
+from mariogen.qa.text import commentary
+from mariogen.qa.text.commentary import Commentator, Remark, is_mentioned
+from mariogen.qa.text.wording import Wording
 from mariogen.records import EVENT
-from mariogen.vocabulary import FPS, Action, Form, Means, Place, Target
+from mariogen.schema import FPS
+from mariogen.schema.domain import Pattern
+from mariogen.store.tables import events_table
+from mariogen.vocabulary import Action, Form, Means, Place, Stage, Target
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +44,8 @@ def test_a_remark_has_its_times_its_words_and_its_objects(monkeypatch):
         (54, Action.JUMP, Target.NONE, Means.NONE, Place.HILL, True, 0),
     ]
     events = np.array([(*row[:5], Form.SMALL, *row[5:], -1, 0, 0, 12) for row in rows], EVENT)
-    assert Commentator(Wording(BuildSettings())).remarks("v0", events, 24, 54) == [
+    log = log_of([pa.table({"episode": [0], "play": ["v0"]})], [events_table([0], [Stage.CAVE], [events])])
+    assert Commentator(Wording(PLATFORMER, BuildSettings())).remarks(log, 0, 24, 54) == [
         Remark(0.25, 0.75, "Mario jumped (on a hill).", (0,)),
         Remark(0.5, 1.0, "A spiky came into view.", (8,)),
         Remark(1.0, 1.25, "Mario killed a goomba by stomping.", (0, 7)),
@@ -46,15 +53,10 @@ def test_a_remark_has_its_times_its_words_and_its_objects(monkeypatch):
 
 
 def test_about_a_third_of_every_action_is_mentioned(data):
-    play = Play(data.path)
-    told = {}
-    for number, events in play.logs.items():
-        for event, mentioned in zip(
-            events, is_mentioned(play.episodes[number]["play"], len(events)), strict=True
-        ):
-            told.setdefault(event["action"], []).append(mentioned)
+    log = read_log(data)
     for action in ("jump", "kill", "appear", "eat"):
-        assert np.mean(told[action]) == pytest.approx(1 / 3, abs=0.07)
+        seen = log.matches([Pattern(action)]) & log.events["visible"]
+        assert is_mentioned(log)[seen].mean() == pytest.approx(1 / 3, abs=0.07)
 
 
 def test_overlapping_clips_say_the_same(data):
@@ -77,22 +79,19 @@ def test_a_lexicon_changes_the_words_alone(data):
 
 @pytest.mark.parametrize("told", [True, False])
 def test_a_listener_knows_all_or_nothing_if_all_or_nothing_is_told(data, monkeypatch, told):
-    monkeypatch.setattr(listener, "is_mentioned", lambda _, events: np.full(events, told))
+    monkeypatch.setattr(commentary, "is_mentioned", lambda log: log.events["visible"] & told)
     questions = data.questions("STORY")
     expected = [1 if told else 1 / len(item.options) for item in questions]
-    assert listener.listener_scores(read_log(data), questions.table).tolist() == expected
+    assert commentary_reader(read_log(data), questions.table).tolist() == expected
 
 
 def test_a_listener_needs_the_cause_to_be_told(data, monkeypatch):
-    play = Play(data.path)
-    logs = {row["play"]: play.logs[number] for number, row in play.episodes.items()}
+    def all_but_jumps(log):
+        return log.events["visible"] & ~log.matches([Pattern("jump")])
 
-    def all_but_jumps(name, _):
-        return np.array([event["action"] != "jump" for event in logs[name]], bool)
-
-    monkeypatch.setattr(listener, "is_mentioned", all_but_jumps)
+    monkeypatch.setattr(commentary, "is_mentioned", all_but_jumps)
     questions = data.questions("STORY")
-    scores = listener.listener_scores(read_log(data), questions.table)
+    scores = commentary_reader(read_log(data), questions.table)
     by_jump = np.array([item.value.startswith(("jump_", "hit_")) for item in questions])
     after_jump = np.array(
         [json.loads(item.program).get("reference") == {"action": "jump"} for item in questions]
@@ -102,7 +101,7 @@ def test_a_listener_needs_the_cause_to_be_told(data, monkeypatch):
 
 
 def test_the_audit_reports_the_commentary_and_finds_no_leak_in_it(data, monkeypatch):
-    monkeypatch.setattr(listener, "is_mentioned", lambda _, events: np.ones(events, bool))
+    monkeypatch.setattr(commentary, "is_mentioned", lambda log: log.events["visible"])
     result = audit(data, {"STORY": data.questions("STORY").table})
     assert result.findings["STORY"][0].careless["commentary alone"].mean == 100
     assert not result.leaks()

@@ -2,16 +2,17 @@ import pytest
 
 from mariogen.errors import InputError
 from mariogen.pipeline.config import Config
-from mariogen.qa.program import Ask, Pattern, Program
-from mariogen.qa.proofreading import checked_wording
-from mariogen.qa.templates import bundled_files
-from mariogen.vocabulary import Action
+from mariogen.pipeline.subsets import checked_wording
+from mariogen.platformer import PLATFORMER
+from mariogen.qa.programs.tree import Program, Selection
+from mariogen.qa.text.templates import bundled_files
+from mariogen.schema.domain import Pattern
 
 
 def checked(folder, name, text):
     (folder / name).parent.mkdir(parents=True, exist_ok=True)
     (folder / name).write_bytes(text.encode())
-    return checked_wording(Config(None).build_settings(folder))
+    return checked_wording(PLATFORMER, Config(None).build_settings(folder))
 
 
 def assert_names_the_line(folder, name, text, line, fault):
@@ -41,6 +42,8 @@ def assert_names_the_line(folder, name, text, line, fault):
         ("shared", "before", "after  {{ happened }}", "would mean both"),
         ("explanation", "conclusion", "So {{ anser }}.", "anser"),
         ("explanation", "too soon", "{{ happened }}!", "section"),
+        ("chains", "between", "after {{ happened }}", "would mean both"),
+        ("chains", "find nth", "Event {{ numbr }}.", "numbr"),
         ("storyboard", "last", "The end", "must say"),
         ("prompt", "open", "{{ qestion }}", "qestion"),
     ],
@@ -50,22 +53,28 @@ def test_a_fault_names_the_user_s_file_and_line(tmp_path, name, title, line, fau
     assert_names_the_line(tmp_path, f"{name}.jinja", text, line, fault)
 
 
+def test_two_causes_with_one_answer_are_told_with_the_line(tmp_path):
+    text = bundled_files()["answers.jinja"].replace("he jumped from {{ where.a }}\n", "he jumped\n")
+    assert_names_the_line(tmp_path, "answers.jinja", text, "he jumped", "would mean both")
+
+
 @pytest.mark.parametrize(
-    ("name", "old", "new", "fault"),
+    ("new", "fault"),
     [
-        ("answers.jinja", "he jumped from {{ where.a }}\n", "he jumped\n", "would mean both"),
-        ("lexicons/mario.toml", 'plant = "plant"', 'plant = "Goomba"', "both called"),
-        ("lexicons/mario.toml", 'plant = "plant"', 'plant = "enemy"', "both called"),
-        ("lexicons/mario.toml", 'plant = "plant"', 'plant = { name = "a", plural = "pits" }', "both called"),
-        ("lexicons/mario.toml", 'plant = "plant"', 'plant = ""', "plant"),
-        ("lexicons/mario.toml", 'plant = "plant"', 'plnat = "plant"', "no word of the game"),
+        ('plant = "Goomba"', "goomba and plant are both called"),
+        ('plant = "enemy"', "enemy and plant are both called"),
+        ('plant = { name = "a", plural = "pits" }', "plant and pit are both called"),
+        ('plant = ""', "names.plant"),
+        ('plnat = "plant"', "plnat is no word of the game"),
     ],
 )
-def test_a_bad_name_is_told_with_its_line(tmp_path, name, old, new, fault):
-    assert_names_the_line(tmp_path, name, bundled_files()[name].replace(old, new), new.strip(), fault)
+def test_a_bad_name_is_told_with_its_file_and_key(tmp_path, new, fault):
+    name = "lexicons/mario.toml"
+    with pytest.raises(InputError, match=f"{tmp_path / name}: {fault}"):
+        checked(tmp_path, name, bundled_files()[name].replace('plant = "plant"', new))
 
 
 def test_a_template_may_be_saved_on_windows(tmp_path):
     text = bundled_files()["kick.jinja"] + "\n[Count]\nKicks{% if when %}, {{ when }}{% endif %}, André?\n"
     wording = checked(tmp_path / "mes modèles", "Kick.JINJA", "\ufeff" + text.replace("\n", " \r\n\r\n"))
-    assert wording.question(Program(Ask.COUNT, Pattern(Action.KICK)), 0) == "Kicks, André?"
+    assert wording.question(Program("count", Selection(Pattern("kick"))), 0) == "Kicks, André?"

@@ -118,7 +118,7 @@ def test_needs_reference_means_neither_the_first_match_nor_the_last(items, playe
 def survives_sampling(item, played, step):
     """Whether, at every phase, each event that matters is seen, and in its order."""
     program, reference, found = parts(item, played)
-    chosen = plain.select(program["relation"], found, reference) if reference and "of" in program else found
+    chosen = plain.select(program, found, [reference]) if reference and "of" in program else found
     ordered = [(reference, event) for event in found if reference]
     if item["ask"] == "count":
         ordered += pairwise(chosen)
@@ -135,7 +135,7 @@ def survives_sampling(item, played, step):
             return False
         if item["ask"] == "third":
             sighting = {"frame": first_seen[found[0]["event"]]}
-            if plain.shown("third", sighting, item["begin"], item["end"]) != item["value"]:
+            if plain.third(sighting, plain.Clip([], item["begin"], item["end"])) != item["value"]:
                 return False
     return True
 
@@ -173,7 +173,7 @@ def test_the_first_frame_that_shows_an_event_shows_its_place(folder, items, play
     for item in items:
         if item["ask"] == "place" and item["action"] in ("appear", "eat", "shoot", "kick"):
             program, reference, found = parts(item, played)
-            [event] = plain.select(program["relation"], found, reference) if reference else found
+            [event] = plain.select(program, found, [reference]) if reference else found
             scenes, thing = data.scenes(item["episode"]), event["object"] * (item["action"] == "appear")
             frames = range(event["frame"], event["frame"] + round(24 / item["min_fps"]))
             places = {place_drawn(scenes, frame, thing) for frame in frames[1:]}

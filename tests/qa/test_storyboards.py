@@ -16,21 +16,22 @@ from mariogen.pipeline.audit import audit
 from mariogen.pipeline.build import build
 from mariogen.pipeline.logs import read_log
 from mariogen.pipeline.recorded.importing import import_logs
-from mariogen.pipeline.scenery import backdrop_period, scenery_reader
+from mariogen.pipeline.subsets import checked_wording
+from mariogen.pipeline.subsets.storyboard.builder import Storyboards
+from mariogen.pipeline.subsets.storyboard.clues import backdrop_period
+from mariogen.pipeline.subsets.storyboard.shots import DELAY, shots_of
+from mariogen.pipeline.subsets.storyboard.verification import storyboard_faults
 from mariogen.pipeline.verify import find_faults
+from mariogen.platformer import PLATFORMER
 from mariogen.qa.ordering import kendall_tau, order_text, parse_order
-from mariogen.qa.proofreading import checked_wording
-from mariogen.qa.question import SCHEMA
 from mariogen.qa.settings import BuildSettings, HoldOuts
-from mariogen.qa.shots import DELAY, shots_of
-from mariogen.qa.storyboard_checks import storyboard_faults
-from mariogen.qa.storyboards import StoryboardBuilder
-from mariogen.qa.templates import bundled_files
-from mariogen.qa.wording import Wording
+from mariogen.qa.text.templates import bundled_files
+from mariogen.qa.text.wording import Wording
 from mariogen.records import Look, Pose, Tile
 from mariogen.render.backdrops import backdrop_layer
 from mariogen.render.layers import compose
 from mariogen.render.themes import theme_of
+from mariogen.schema.question import SCHEMA
 from mariogen.vocabulary import Stage
 
 SIGNS = {
@@ -69,7 +70,8 @@ def events(data):
 
 def built(data, **given):
     settings, log = BuildSettings(**given), read_log(data)
-    return StoryboardBuilder(log, scenery_reader(data, log), settings).build(checked_wording(settings))
+    wording = checked_wording(PLATFORMER, settings)
+    return Storyboards("STORYBOARD", PLATFORMER, settings).build(data, log, wording, None).table
 
 
 def table_of(boards):
@@ -95,6 +97,12 @@ def test_the_set_has_its_size_and_passes_verify(data):
     assert {len(board.keyframes) for board in boards} == set(range(3, 7))
     assert len({(board.episode, *board.evidence) for board in boards}) == len(boards)
     assert list(find_faults(data)) == []
+
+
+def test_the_columns_that_describe_a_program_are_null(data):
+    table = data.questions("STORYBOARD").table
+    for column in ("nextqa_type", "difficulty", "steps", "hops", "wording", "needs_reference"):
+        assert table[column].null_count == len(table) > 0
 
 
 def test_each_keyframe_shows_its_own_mark_and_no_other_events(data, events):
@@ -252,7 +260,9 @@ def test_hold_outs_stay_in_the_test_split(data):
 )
 def test_verify_names_a_spoilt_storyboard(data, log, change, fault):
     board = next(board for board in data.questions(split="train") if len(board.keyframes) > 5)
-    faults = storyboard_faults(log, table_of([replace(board, **change(board))]), Wording(BuildSettings()))
+    faults = storyboard_faults(
+        log, table_of([replace(board, **change(board))]), Wording(PLATFORMER, BuildSettings())
+    )
     assert any(board.id in line and fault in line for line in faults)
 
 
@@ -263,7 +273,9 @@ def test_verify_finds_two_keyframes_that_fit_one_clause(data, log):
     chosen = sorted([*alike, next(shot for shot in shots if shot not in alike)], key=lambda shot: shot.number)
     columns = {"evidence": [s.number for s in chosen], "keyframes": [s.frame + DELAY for s in chosen]}
     spoilt = replace(board, begin=0, end=int(log.frames[board.episode]), **columns)
-    assert "can't be told apart" in next(storyboard_faults(log, table_of([spoilt]), Wording(BuildSettings())))
+    assert "can't be told apart" in next(
+        storyboard_faults(log, table_of([spoilt]), Wording(PLATFORMER, BuildSettings()))
+    )
 
 
 def test_the_audit_flags_keyframes_that_follow_each_other_closely(data, log):

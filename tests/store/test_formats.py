@@ -1,8 +1,10 @@
 """A folder and a run that an earlier mariogen wrote open whole. Keep them, and add more for each format."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 from commands import run
 from folders import Play, contents, copy_of, grouped, rows
@@ -12,6 +14,8 @@ from mariogen import game
 from mariogen.learn.answering import Answerer
 from mariogen.pipeline.simulation import Simulation, SimulationSettings
 from mariogen.pipeline.verify import find_faults
+from mariogen.schema.question import SCHEMA
+from mariogen.store.migrations import ADDED_COLUMNS
 from mariogen.store.tables import play_digest
 
 KEPT = Path(__file__).with_name("format-1")
@@ -26,6 +30,18 @@ def data():
 def test_it_passes_verify(data):
     assert (len(data.subsets), len(data.questions())) == (8, 80)
     assert list(find_faults(data)) == []
+
+
+def test_its_questions_keep_their_columns_and_gain_those_that_came_later(data):
+    stored, before = {row["id"]: row for row in rows(KEPT, "qa/*")}, contents(KEPT)
+    for item in data.questions():
+        hops = None if item.keyframes else int("reference" in json.loads(item.program))
+        assert asdict(item) == stored[item.id] | {"hops": hops} and "hops" not in stored[item.id]
+    assert {item.hops for item in data.questions()} == {None, 0, 1} and contents(KEPT) == before
+
+
+def test_every_column_since_the_first_release_can_be_added():
+    assert set(SCHEMA.names) == {*pq.read_schema(KEPT / "qa/NT.parquet").names, *ADDED_COLUMNS}
 
 
 def test_every_episode_reads_back(data):

@@ -11,7 +11,7 @@ from mariogen.dataset import Dataset
 from mariogen.errors import InputError
 from mariogen.evaluation.sampling import Sampling
 from mariogen.evaluation.scoring.predictions import Predictions, RunQuestions, questions_of_run
-from mariogen.qa.question import Questions
+from mariogen.schema.question import Questions
 from mariogen.store.history import earlier_builds
 
 

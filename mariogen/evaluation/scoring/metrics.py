@@ -12,10 +12,10 @@ from mariogen.evaluation import replies
 from mariogen.evaluation.scoring.predictions import Prediction
 from mariogen.evaluation.scoring.reward import fields_of, known_lexicons
 from mariogen.evaluation.scoring.wups import THRESHOLDS, wups
+from mariogen.qa.audit.baselines import BlindBaselines
 from mariogen.qa.columns import with_columns
-from mariogen.qa.guessers import Guessers
 from mariogen.qa.ordering import kendall_tau, order_text
-from mariogen.qa.question import Question, Questions
+from mariogen.schema.question import Question, Questions
 
 EXACT_TYPES = ("DB", "DC")  # NExT-QA gives a yes, a no or a count no partial credit
 BLIND_BASELINE = "question and options"
@@ -66,7 +66,7 @@ def blind_hits(data: Dataset, questions: Questions) -> Floats:
             right = [item.value == order_text(range(len(item.evidence))) for item in Questions(chosen)]
         else:
             splits = pc.if_else(asked, "test", pc.replace_substring(table["split"], "test", "unused"))
-            right = Guessers(with_columns(table, {"split": splits})).all()[BLIND_BASELINE].tolist()
+            right = BlindBaselines(with_columns(table, {"split": splits})).all()[BLIND_BASELINE].tolist()
         hits |= dict(zip(chosen["id"].to_pylist(), right, strict=True))
     return np.array([hits[id] for id in questions.table["id"].to_pylist()], float)
 

@@ -15,9 +15,9 @@ from mariogen.dataset import Dataset
 from mariogen.evaluation.prompts import Prompts, prompts_of, users_lexicons
 from mariogen.evaluation.scoring.metrics import Scored, blind_hits, score_item
 from mariogen.evaluation.scoring.predictions import Predictions
-from mariogen.qa.audit import pairs_and_parents, slices
-from mariogen.qa.intervals import Estimate, Resampler
-from mariogen.qa.question import Questions
+from mariogen.qa.audit.findings import pairs_and_parents, slices
+from mariogen.qa.audit.intervals import Estimate, Resampler
+from mariogen.schema.question import Questions
 
 ALL = "ALL"
 
@@ -151,8 +151,10 @@ def _rows(table: pa.Table, measures: dict[str, Floats]) -> Iterator[ReportRow]:
 
     yield row(ALL, "all", np.arange(len(table)))
     for column, label in (("difficulty", "difficulty"), ("nextqa_type", "NExT-QA")):
-        for value in sorted(pc.unique(table[column]).to_pylist()):
-            yield row(ALL, f"{label} {value}", np.flatnonzero(pc.equal(table[column], value)))
+        for value in sorted(pc.unique(table[column]).drop_null().to_pylist()):
+            yield row(
+                ALL, f"{label} {value}", np.flatnonzero(pc.equal(table[column], value).fill_null(False))
+            )
     for subset in pc.unique(table["subset"]).to_pylist():
         members = np.flatnonzero(pc.equal(table["subset"], subset))
         part = table.take(members)

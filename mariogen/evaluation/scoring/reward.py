@@ -9,7 +9,7 @@ from mariogen.errors import InputError
 from mariogen.evaluation import replies
 
 if TYPE_CHECKING:
-    from mariogen.qa.question import Question
+    from mariogen.schema.question import Question
 
 LARGEST_NUMBER = 10**15  # a larger one is no answer, and takes more than linear time to write out
 

@@ -12,7 +12,7 @@ from mariogen.evaluation.served.client import ChatClient, Completion, NoReplyErr
 from mariogen.evaluation.served.inputs import Inputs
 from mariogen.pipeline.workers import threads
 from mariogen.progress import working
-from mariogen.qa.question import Question
+from mariogen.schema.question import Question
 
 FEWEST_PER_PICTURE = 8  # tokens; the most frugal models take twice as many
 FEWEST_CHARACTERS, MOST_CHARACTERS = 3, 8  # in a token of text

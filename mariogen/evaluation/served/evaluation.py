@@ -16,7 +16,7 @@ from mariogen.evaluation.served.inputs import Frame, Inputs
 from mariogen.evaluation.served.journal import Entry, Journal, read_entries
 from mariogen.evaluation.served.setup import Setup
 from mariogen.progress import say
-from mariogen.qa.question import Question, Questions
+from mariogen.schema.question import Question, Questions
 from mariogen.store.files import locked
 from mariogen.store.manifest import set_folder
 

@@ -17,11 +17,9 @@ from mariogen.evaluation.served.setup import FrameChooser, Setup
 from mariogen.pipeline.logs import read_log
 from mariogen.qa.log import Log
 from mariogen.qa.ordering import parse_order
-from mariogen.qa.program import Ask, Pattern
-from mariogen.qa.question import Question
-from mariogen.qa.wording import sentence
-from mariogen.records import Array
-from mariogen.vocabulary import FPS, Action, Form, Kind, Means, Place, Stage, Target
+from mariogen.qa.text.wording import sentence
+from mariogen.schema import FPS
+from mariogen.schema.question import Question
 
 
 class Frame(NamedTuple):
@@ -81,40 +79,30 @@ class Inputs:
         first, low, high, last = self._log.first_event_from(
             np.array([row, row, row, row + 1]), np.array([0, item.begin, item.end, 0])
         )
-        events = self._log.events
+
+        def told(event: int) -> str:
+            return sentence(prompts.section("event", **prompts.wording.event(self._log, event)))
+
         if item.keyframes:
             shown = sorted(zip(parse_order(item.value), item.evidence, strict=True))
             return "\n".join(
-                f"{prompts.section('picture', number=number)} {_told(events[first + event], prompts)}"
+                f"{prompts.section('picture', number=number)} {told(first + event)}"
                 for number, event in shown
             )
-        form = events["values"][low, Ask.FORM] if low < last else events["form_after"][last - 1]
+        form = self._log.words["form"][low] if low < last else self._log.after["form"][last - 1]
         opening = prompts.section(
             "transcript",
             seconds=_seconds(item.end - item.begin),
-            stage=prompts.names[Stage.of(self._log.episodes["stage"][row].as_py()).token],
-            form=prompts.names[Form(form).token],
+            stage=prompts.names[self._log.episodes["stage"][row].as_py()],
+            form=prompts.names[self._log.domain.columns["form"][form - 1]],
         )
-        seen = (event for event in events[low:high] if event["visible"])
-        lines = (f"{_seconds(event['frame'] - item.begin)} s: {_told(event, prompts)}" for event in seen)
+        frames, visible = self._log.events["frame"], self._log.events["visible"]
+        lines = (f"{_seconds(frames[i] - item.begin)} s: {told(i)}" for i in range(low, high) if visible[i])
         return "\n".join([opening, *lines])
 
     @cached_property
     def _log(self) -> Log:
         return read_log(self.data, with_twins=True)
-
-
-def _told(event: Array, prompts: Prompts) -> str:
-    target, means, place, form = event["values"][: Ask.STAGE].tolist()
-    pattern = Pattern(Action(int(event["action"])), Kind.NONE, Target(target), Means(means))
-    after = Form(int(event["form_after"]))
-    told = prompts.section(
-        "event",
-        happened=prompts.wording.phrases(pattern, 0)["happened"],
-        where=prompts.wording.lexicon.names[Place(place).token].phrase if place else "",
-        became=prompts.names[after.token] if after != form else "",
-    )
-    return sentence(told)
 
 
 def _seconds(frames: int) -> str:

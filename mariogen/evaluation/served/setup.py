@@ -13,9 +13,9 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from mariogen import render
 from mariogen.dataset import Dataset
-from mariogen.qa.question import Question
 from mariogen.qa.reach import blocks_of, frames_needed
-from mariogen.vocabulary import FPS
+from mariogen.schema import FPS
+from mariogen.schema.question import Question
 
 OUR_FIELDS = ("model", "messages", "stream")  # of a request
 

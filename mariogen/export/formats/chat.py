@@ -15,7 +15,7 @@ from mariogen.evaluation.replies import LETTERS
 from mariogen.evaluation.sampling import sample_of
 from mariogen.export.layout import PROMPT_SWITCHES, ExportSettings, Layout, VideoLayout, json_list
 from mariogen.export.trainers import TRAINERS
-from mariogen.qa.question import Question, Questions
+from mariogen.schema.question import Question, Questions
 
 PLACEHOLDERS = {"llava-video": "<image>", "qwen-vl": "<video>"}
 LABEL = "Answer:"

@@ -3,10 +3,9 @@
 from typing import Any
 
 from mariogen.annotations import BOX
-from mariogen.evaluation.sampling import settings_of
 from mariogen.export.layout import PAPERS_OPTIONS, PAPERS_SPLITS, Layout, json_list, json_object, video_name
-from mariogen.qa.question import Question
-from mariogen.vocabulary import FPS
+from mariogen.schema import FPS
+from mariogen.schema.question import Question
 
 STEP = FPS // 3  # DramaQA annotates three frames a second
 FIRST_SCENE_LEVEL = 3
@@ -27,7 +26,7 @@ class DramaQA(Layout):
             self.save(f"qa_{PAPERS_SPLITS[split]}_set.json", json_list(rows))
 
     def _question(self, qid: int, item: Question) -> dict[str, Any]:
-        is_scene = item.difficulty >= FIRST_SCENE_LEVEL
+        is_scene = (item.difficulty or 0) >= FIRST_SCENE_LEVEL
         return {
             "qid": qid,
             "que": item.question,
@@ -59,9 +58,9 @@ class DramaQA(Layout):
         ]
 
     def _script(self, item: Question) -> dict[str, Any]:
-        lexicon = self.settings.lexicon or settings_of(self.data, item.subset).lexicon
+        lexicon = self.settings.lexicon or self.data.settings(item.subset).lexicon
         subtitles = [
             {"st": f"{remark.start:.3f}", "et": f"{remark.end:.3f}", "speaker": "None", "utter": remark.text}
-            for remark in self.data.commentary(item.episode, item.begin, item.end, lexicon)
+            for remark in self.data.commentary(item.episode, item.begin, item.end, lexicon, item.subset)
         ]
         return {"st": "0.000", "et": f"{(item.end - item.begin) / FPS:.3f}", "contained_subs": subtitles}

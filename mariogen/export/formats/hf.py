@@ -14,15 +14,15 @@ import pyarrow.parquet as pq
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mariogen.dataset import Dataset
-from mariogen.evaluation.sampling import as_arguments, select, settings_of
+from mariogen.evaluation.sampling import as_arguments, select
 from mariogen.export.layout import PROMPT_SWITCHES, PROMPTED_SCHEMA, Layout, Sharded, video_file, video_name
 from mariogen.pipeline.audit import audit
-from mariogen.qa.question import SCHEMA, Question, Questions
 from mariogen.qa.settings import BuildSettings
 from mariogen.render import legend
 from mariogen.render.videos import png
+from mariogen.schema import FPS
+from mariogen.schema.question import SCHEMA, Question, Questions
 from mariogen.store.manifest import DEFAULT_SET
-from mariogen.vocabulary import FPS
 
 METADATA = pa.schema([("file_name", pa.string()), *PROMPTED_SCHEMA])
 ROW_GROUP = 10_000
@@ -126,7 +126,7 @@ def _commands(layout: Layout) -> Iterator[list[str]]:
     builds: dict[int, dict[tuple[str, ...], list[str]]] = defaultdict(lambda: defaultdict(list))
     for subset in data.subsets_named(layout.settings.subsets):
         frames = data.folder.manifest.frames_behind(data.set, subset)
-        builds[frames][*_build_arguments(settings_of(data, subset))].append(subset)
+        builds[frames][*_build_arguments(data.settings(subset))].append(subset)
     for frames in sorted(builds):  # play may have been extended between two builds
         if frames:
             yield ["mariogen", "simulate", *_play_arguments(data, frames)]

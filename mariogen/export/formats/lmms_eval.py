@@ -8,8 +8,8 @@ from mariogen.evaluation import replies
 from mariogen.evaluation.scoring.reward import known_lexicons
 from mariogen.export.layout import PROMPT_SWITCHES, ExportSettings, VideoLayout
 from mariogen.export.trainers import spanning
-from mariogen.qa.question import Question
 from mariogen.qa.reach import frames_needed
+from mariogen.schema.question import Question
 
 # Most model wrappers sample 32 frames, from a video's first to its last, which is as close as 31 of ours.
 DEFAULT_FRAMES = 31

@@ -6,19 +6,13 @@ from typing import Any
 
 from mariogen.export.footage import Footage
 from mariogen.export.layout import Layout, in_skin, json_list
-from mariogen.qa.program import Ask, Pattern, Program, Subset
-from mariogen.qa.question import Question
+from mariogen.pipeline.subsets import MARIOQA
+from mariogen.qa.programs.tree import Program
+from mariogen.schema.domain import Pattern
+from mariogen.schema.question import Question
 
 QUESTION_TYPES = {"event": "event-centric", "count": "counting", "state": "state"}
-INTERROGATIVES = {
-    Ask.TARGET: "What",
-    Ask.MEANS: "How",
-    Ask.PLACE: "Where",
-    Ask.THIRD: "When",
-    Ask.COUNT: "HowMany",
-    Ask.FORM: "What",
-    Ask.STAGE: "What",
-}
+INTERROGATIVES = {"means": "How", "place": "Where", "third": "When", "count": "HowMany"}  # or else "What"
 
 
 class MarioQA(Layout):
@@ -26,7 +20,7 @@ class MarioQA(Layout):
     needs_frames = False
 
     def holds(self, item: Question) -> bool:
-        return item.subset in Subset.__members__
+        return item.subset in MARIOQA
 
     def video(self, item: Question) -> str:
         """A pattern for the frame's number, which counts from 1."""
@@ -42,13 +36,12 @@ class MarioQA(Layout):
             yield from (Footage.still(item, frame, pattern % (frame + 1)) for frame in fresh)
 
     def write(self) -> None:
-        for name in (*Subset.__members__, "ALL"):
+        for name in (*MARIOQA, "ALL"):
             numbered = (each for each in enumerate(self.items, 1) if name in (each[1].subset, "ALL"))
             rows = (self._annotation(number, item) for number, item in numbered)
             self.save(f"filtered_annotations_{name}.json", json_list(rows))
 
     def _annotation(self, number: int, item: Question) -> dict[str, Any]:
-        program = Program.from_json(item.program)
         return {
             "qa_id": number,
             "video_path": self.video(item),
@@ -59,19 +52,20 @@ class MarioQA(Layout):
             "answer": item.answer,
             "event": (item.action or item.ask).capitalize(),
             "question_type": QUESTION_TYPES[item.type],
-            "interrogative": INTERROGATIVES[program.ask],
+            "interrogative": INTERROGATIVES.get(item.ask, "What"),
             "temporal_relationship": item.subset,
-            "semantic_chunk": _chunk(program),
+            "semantic_chunk": _chunk(item),
             "id": item.id,
             "split": item.split,
         }
 
 
-def _chunk(program: Program) -> str:
+def _chunk(item: Question) -> str:
     """The program as one name, such as Event-Means-Kill-RedKoopa-Reference-After-Eat-Coin."""
-    words = [program.type, program.ask.name, *_words(program.of)]
-    if program.reference:
-        words += ["reference", program.relation.token, *_words(program.reference)]
+    root = Program.from_json(item.program).root
+    words = [item.type, item.ask, *_words(root.of)]
+    for reference in root.anchors:
+        words += ["reference", root.relation.token, *_words(reference.of)]
     return "-".join(word.title().replace("_", "") for word in words)
 
 

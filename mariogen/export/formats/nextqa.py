@@ -13,9 +13,9 @@ from mariogen.export.layout import (
     video_file,
     video_name,
 )
-from mariogen.qa.question import Question, Questions
 from mariogen.records import HEIGHT, WIDTH
-from mariogen.vocabulary import FPS
+from mariogen.schema import FPS
+from mariogen.schema.question import Question, Questions
 
 COLUMNS = ("video", "frame_count", "width", "height", "question", "answer", "qid", "type")
 GQA_COLUMNS = ("video_id", *COLUMNS[1:])
@@ -48,7 +48,7 @@ class NextQA(VideoLayout):
         if lost := sum(_is_choice(item) and not _suits_gqa(item) for item in self.items):
             yield f"nextgqa/train.csv leaves out {lost:,} descriptive questions, on which its loader fails."
         for split, items in self.splits.items():
-            types = {item.nextqa_type.replace("TP", "TN") for item in filter(_is_choice, items)}
+            types = {str(item.nextqa_type).replace("TP", "TN") for item in filter(_is_choice, items)}
             if missing := [name for name in SCORED_TYPES if name not in types]:
                 yield (
                     f"{PAPERS_SPLITS[split]}.csv has no {', '.join(missing)} questions, and NExT-QA's scorer "
@@ -67,12 +67,12 @@ def _suits_gqa(item: Question) -> bool:
 
     Leaving out just those videos would break up blocks, and so unbalance the answers.
     """
-    return _is_choice(item) and not (item.split == "train" and item.nextqa_type.startswith("D"))
+    return _is_choice(item) and not (item.split == "train" and str(item.nextqa_type).startswith("D"))
 
 
 def _row(item: Question, answer: int | str) -> list[int | str]:
     frames = item.end - item.begin
-    return [video_name(item), frames, WIDTH, HEIGHT, item.question, answer, item.id, item.nextqa_type]
+    return [video_name(item), frames, WIDTH, HEIGHT, item.question, answer, item.id, str(item.nextqa_type)]
 
 
 def _grounding(items: Questions) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 from mariogen.export.footage import Footage
 from mariogen.export.layout import PAPERS_SPLITS, Layout, json_list
 from mariogen.qa.ordering import parse_order
-from mariogen.qa.question import Question
+from mariogen.schema.question import Question
 
 
 class TeViS(Layout):

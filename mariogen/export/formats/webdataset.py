@@ -12,7 +12,7 @@ from zlib import crc32
 import pyarrow as pa
 
 from mariogen.export.layout import PROMPT_SWITCHES, PROMPTED_SCHEMA, Sharded, video_name
-from mariogen.qa.question import Question, Questions
+from mariogen.schema.question import Question, Questions
 
 CLIPS_PER_SHARD = 1000
 CARD = """\

@@ -21,8 +21,9 @@ from mariogen.records import (
     ROWS,
     RUN,
 )
+from mariogen.schema import FPS
 from mariogen.structs import layout, overwrite
-from mariogen.vocabulary import FPS, Form
+from mariogen.vocabulary import Form
 
 NEVER = 1000
 SHORTEST = 7  # people don't change their minds more often

@@ -7,7 +7,8 @@ from mariogen.game.rules.species import CELL, HALF_WIDTHS, HEIGHTS, PIXEL, TARGE
 from mariogen.game.rules.terrain import WALLS, move_across, move_upright, tile_at
 from mariogen.game.rules.world import NO_EVENT, Body, Mario, Role, World, add_body, strike_pose
 from mariogen.records import CROP, HEIGHT, JUMP, LEFT, RIGHT, ROWS, RUN, Look, Pose
-from mariogen.vocabulary import FPS, Action, Form, Target
+from mariogen.schema import FPS
+from mariogen.vocabulary import Action, Form, Target
 
 WALK_SPEED, RUN_SPEED = 56, 96
 ACCELERATION, FRICTION, BRAKING = 8, 8, 16

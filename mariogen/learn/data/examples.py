@@ -15,7 +15,7 @@ from mariogen.dataset import Dataset
 from mariogen.learn.models.registry import STEP
 from mariogen.learn.settings import SUBSETS
 from mariogen.qa.reach import within_reach
-from mariogen.vocabulary import FPS
+from mariogen.schema import FPS
 
 FRAME_RATE = FPS / STEP  # at which the models see a clip
 PAIRS = "PAIRS"

@@ -9,13 +9,12 @@ from PIL import Image, ImageDraw
 from mariogen.arrays import Floats
 from mariogen.dataset import Dataset
 from mariogen.evaluation.prompts import Prompts
-from mariogen.evaluation.sampling import settings_of
 from mariogen.learn.answering import Answerer, Gaze
 from mariogen.learn.models.registry import MODELS
 from mariogen.learn.runs import Job, Run
-from mariogen.qa.question import Question, Questions
 from mariogen.records import HEIGHT, WIDTH
-from mariogen.vocabulary import FPS
+from mariogen.schema import FPS
+from mariogen.schema.question import Question, Questions
 
 ASKS = ("target", "count", "place", "means")
 STILLS = 5
@@ -54,7 +53,7 @@ def exhibits(run: Run, data: Dataset) -> list[Exhibit]:
 def _strips(run: Run, model: str, questions: list[Question], data: Dataset) -> list[Strip]:
     answerer, strips = Answerer(run.path, model, device=run.settings.device), []
     predictions = {case: predictions_of(run, Job(model, case, 0), data) for case in run.settings.cases}
-    names = Prompts(settings_of(data, "HT")).names
+    names = Prompts(data.settings("HT")).names
     for question in questions:
         gaze = answerer(data.clip(question, half=True), question.question).gaze
         assert gaze is not None

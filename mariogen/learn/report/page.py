@@ -9,16 +9,15 @@ from jinja2 import Environment, StrictUndefined
 
 from mariogen.arrays import Floats
 from mariogen.dataset import Dataset
-from mariogen.evaluation.sampling import settings_of
 from mariogen.figures.showcase import Summary
 from mariogen.learn.models.registry import MODELS, View
 from mariogen.learn.report import plots, tables
 from mariogen.learn.report.gallery import exhibits, hard_questions, predictions_of
 from mariogen.learn.report.tables import by_model_and_case, mean_and_interval
 from mariogen.learn.runs import Job, Run
-from mariogen.qa.intervals import Resampler
-from mariogen.qa.question import Questions
-from mariogen.qa.wording import sentence
+from mariogen.qa.audit.intervals import Resampler
+from mariogen.qa.text.wording import sentence
+from mariogen.schema.question import Questions
 from mariogen.store.files import write_text
 
 HARD = "questions that depend on the order of events"
@@ -58,7 +57,7 @@ def write_report(run: Run, data: Dataset) -> None:
         tables=tables,
         plots=plots,
         summary=summarise(run, data),
-        hold_outs=settings_of(data, "HT").hold_outs,
+        hold_outs=data.settings("HT").hold_outs,
         exhibits=exhibits(run, data),
     )
     write_text(run.report, page)

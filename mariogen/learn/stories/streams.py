@@ -17,7 +17,6 @@ from torch.nn.utils.rnn import pad_sequence
 from mariogen.annotations import BEHAVIOURS, HERO_NAME
 from mariogen.arrays import Bools, Ints
 from mariogen.dataset import Dataset
-from mariogen.evaluation.sampling import settings_of
 from mariogen.learn.data.batches import Videos
 from mariogen.learn.data.examples import Clip
 from mariogen.learn.encoder.features import ClipFeatures
@@ -25,8 +24,8 @@ from mariogen.learn.encoder.network import SALIENT
 from mariogen.learn.models import text
 from mariogen.learn.models.registry import STEP
 from mariogen.learn.stories.choices import Choices, Encode
-from mariogen.qa.lexicon import Lexicon
-from mariogen.qa.templates import Templates
+from mariogen.qa.text.lexicon import Lexicon
+from mariogen.qa.text.wording import Wording
 from mariogen.records import HEIGHT, WIDTH
 from mariogen.vocabulary import ENEMIES, Form
 
@@ -66,10 +65,10 @@ class Texts(NamedTuple):
 
 class Streams:
     def __init__(self, data: Dataset, choices: Choices, encode: Encode) -> None:
-        settings = settings_of(data, "STORY")
-        lexicon = Templates(settings.templates).lexicon(settings.lexicon)
+        settings = data.settings("STORY")
+        lexicon = Wording(data.domain, settings).lexicon
         said = [
-            [remark.text for remark in data.commentary(episode, begin, end, settings.lexicon)]
+            [remark.text for remark in data.commentary(episode, begin, end, settings.lexicon, "STORY")]
             for episode, begin, end, _ in choices.clips
         ]
         lines = {line: number for number, line in enumerate(sorted(set().union(*said)))}

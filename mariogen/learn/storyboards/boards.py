@@ -12,9 +12,9 @@ from mariogen import render
 from mariogen.arrays import Pixels
 from mariogen.dataset import Dataset
 from mariogen.learn.models.text import number_words
+from mariogen.pipeline.subsets.storyboard.shots import KEYFRAMES
 from mariogen.qa.ordering import parse_order
-from mariogen.qa.question import Question
-from mariogen.qa.storyboards import KEYFRAMES
+from mariogen.schema.question import Question
 
 LONGEST = KEYFRAMES[-1]
 NO_FRAME = -1

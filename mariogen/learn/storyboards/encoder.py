@@ -4,7 +4,6 @@ The log says where in a keyframe its event is, so it learns from small windows a
 tenth of a frame's work. Validation and test show it whole frames.
 """
 
-import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,8 +18,8 @@ from mariogen.learn.hardware import mixed_precision
 from mariogen.learn.models.text import PADDING, UNKNOWN, split_words
 from mariogen.learn.storyboards.boards import Boards, batches
 from mariogen.learn.training.optimiser import OptimiserSettings
-from mariogen.qa.program import Pattern
-from mariogen.qa.synopses import Synopses
+from mariogen.pipeline.subsets.storyboard.shots import patterns_in
+from mariogen.pipeline.subsets.storyboard.synopses import Synopses
 
 WIDTH = 64
 MATCHING_OPTIMISER = OptimiserSettings(steps=3000, batch=128, rate=3e-3, matrix_rate=0.02, check_steps=500)
@@ -107,7 +106,7 @@ class Mentions(NamedTuple):
 def find_mentions(boards: Boards, synopses: Synopses) -> Mentions:
     rows = []
     for board, (item, keyframes) in enumerate(zip(boards.items, boards.ordered, strict=True)):
-        patterns = [Pattern.from_tokens(tokens) for tokens in json.loads(item.program)["events"]]
+        patterns = patterns_in(item.program)
         stop = 0
         for keyframe, clause in zip(keyframes, synopses.clauses(item.question, patterns), strict=True):
             start, stop = stop, stop + len(split_words(clause))

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from mariogen.evaluation.sampling import settings_of
 from mariogen.learn.experiment import Experiment
 from mariogen.learn.hardware import seeded
 from mariogen.learn.models.text import distinct_words
@@ -43,14 +42,14 @@ from mariogen.learn.storyboards.scorers import (
     sliding,
 )
 from mariogen.learn.training.fitting import Budget, Fitting, load_fitted
+from mariogen.pipeline.subsets.storyboard.synopses import Synopses
 from mariogen.progress import working
-from mariogen.qa.intervals import Resampler
+from mariogen.qa.audit.intervals import Resampler
 from mariogen.qa.ordering import order_text
-from mariogen.qa.storyboards import SUBSET
-from mariogen.qa.synopses import Synopses
-from mariogen.qa.wording import Wording
-from mariogen.vocabulary import SPLITS
+from mariogen.qa.text.wording import Wording
+from mariogen.schema import SPLITS
 
+SUBSET = "STORYBOARD"
 VALIDATION_BOARDS = 500
 ENCODER, DECODER, NO_TEXT = "encoder", "VQ-Trans", "no-text"
 # Under `minutes`, a network takes this share of the time that is left. The rest is for drawing and testing.
@@ -111,7 +110,7 @@ class Storyboards(Experiment[StoryboardSettings]):
             with working("Drawing the keyframes"):
                 surroundings = cut_surroundings(training)
                 pictures = list(validation.picture_batches())
-            synopses = Synopses(Wording(settings_of(self.data, SUBSET)))
+            synopses = Synopses(Wording(self.data.domain, self.data.settings(SUBSET)))
             trained, checked = (find_mentions(each, synopses) for each in (training, validation))
             losses = partial(matching_losses, encoder, training, trained, surroundings)
             validate = partial(matching_accuracy, encoder, validation, checked, pictures)

@@ -12,12 +12,12 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from mariogen.errors import InputError, describe, read_text
-from mariogen.qa.clips import MARGIN
+from mariogen.platformer import PLATFORMER
 from mariogen.records import EVENT, HERO, Events
+from mariogen.schema import FPS
 from mariogen.vocabulary import (
     BLOCKS,
     ENEMIES,
-    FPS,
     ITEMS,
     Action,
     Form,
@@ -222,7 +222,7 @@ def _event(row: LogRow, action: Action, target: Target, form: Form) -> tuple[int
     if action == Action.JUMP and place == Place.AIR:
         place = Place.NONE
     thing = HERO if target == Target.PIT else target
-    return row.frame, action, target, means, place, form, True, thing, -1, 0, 0, MARGIN
+    return row.frame, action, target, means, place, form, True, thing, -1, 0, 0, PLATFORMER.margin
 
 
 def _word(row: LogRow, what: str, name: str, known: dict[str, T]) -> T:

@@ -49,7 +49,12 @@ export const percent = (share) => `${100 * share}%`;
 export const words = (token) => (token === "yes_no" ? "yes or no" : String(token).replaceAll("_", " "));
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-export const subsetTag = (subset) => element(`span.tag.subset.${subset}`, {}, subset);
+// Its hue is a hash of its name, so that a new subset has a colour too.
+export function subsetTag(subset) {
+  const node = element(`span.tag.subset.${subset}`, {}, subset);
+  node.style.setProperty("--hue", [...subset].reduce((hue, letter) => (hue * 170 + letter.charCodeAt()) % 360, 0));
+  return node;
+}
 
 export function verdict(right) {
   const [tone, sign] = right ? ["right", "✓"] : ["wrong", "✗"];

@@ -55,7 +55,8 @@ function tags(clip, label) {
   const texts = [
     clip.split,
     words(clip.type),
-    `difficulty ${clip.difficulty}`,
+    clip.difficulty && `difficulty ${clip.difficulty}`,
+    clip.hops > 1 && `${clip.hops} hops`,
     clip.steps && `${clip.steps}-step chain`,
     clip.pair && `the twin differs in ${PAIR_KINDS[clip.pair_kind] ?? words(clip.pair_kind)}`,
     clip.held_out && "held out",

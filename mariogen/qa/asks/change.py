@@ -1,0 +1,51 @@
+"""`change`: from what to what the state went, the last time before the reference or the first time after."""
+
+import numpy as np
+
+from mariogen.arrays import Ints
+from mariogen.qa.asks.base import Ask, EventAsk, Family, Found
+from mariogen.qa.log import Log
+from mariogen.qa.programs.executor import Rules
+from mariogen.qa.programs.tree import NEAREST
+from mariogen.qa.text.templates import ANSWERS
+from mariogen.qa.text.wording import Wording
+from mariogen.schema.domain import Domain
+
+
+class Change(EventAsk):
+    name = type = "change"
+    relations = NEAREST
+    rules = Rules(picks_one=True, inclusive=True)
+
+    def __init__(self, domain: Domain, state: str) -> None:
+        super().__init__(domain)
+        self.flag = self.state = state
+        self.changes = list(dict.fromkeys(each[1:] for each in domain.states[state].transitions))
+        self.tokens = ("", *(f"{before}_to_{after}" for before, after in self.changes))
+
+    def column(self, log: Log) -> Ints:
+        states = ("", *self.domain.states[self.state].values)
+        values = np.zeros((len(states), len(states)), int)
+        for value, (before, after) in enumerate(self.changes, 1):
+            values[states.index(before), states.index(after)] = value
+        return np.asarray(values[log.words[self.state], log.after[self.state]])
+
+    def check(self, found: Found) -> None:
+        """Some frame must show the state before it."""
+        found.limit_period(found.log.events["frame"][found.results["selected_first"]] - found.clips["begin"])
+
+    def say(self, wording: Wording, value: int) -> str:
+        before, after = (wording.lexicon.names[token] for token in self.changes[value - 1])
+        return wording.answer_line(self.name, self.token(value), before=before, after=after)
+
+    def proofread(self, wording: Wording) -> list[tuple[str, str]]:
+        for value in range(1, len(self.tokens)):
+            self.say(wording, value)
+        return [(ANSWERS, self.name)]
+
+    def family(self, answers: int, needs_reference: bool) -> Family:
+        return Family(self.name)
+
+
+def asks(domain: Domain) -> list[Ask]:
+    return [Change(domain, state)] if (state := domain.changing_state) else []

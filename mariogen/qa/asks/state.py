@@ -1,0 +1,67 @@
+"""Each state of the domain, such as `form`: what holds for the whole clip or, with `when`, at the reference.
+
+The matches of such a question are the events that change the state.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mariogen.arrays import Bools, Floats, Ints
+from mariogen.qa.asks.base import NO_PAIRS, Ask, EventAsk, Family, Found, Pairs
+from mariogen.qa.clips import Clips, events_inside
+from mariogen.qa.log import NO_EVENT, Log
+from mariogen.qa.programs.executor import Reject, Rules
+from mariogen.qa.programs.tree import Program, Relation, Selection
+from mariogen.qa.text.wording import Wording
+from mariogen.schema.domain import Domain
+
+
+class State(EventAsk):
+    type = "state"
+    relations = (Relation.NONE, Relation.WHEN)
+    rules = Rules()
+
+    def __init__(self, domain: Domain, name: str) -> None:
+        super().__init__(domain)
+        self.name, self.flag, self.tokens = name, name, ("", *domain.states[name].values)
+
+    def column(self, log: Log) -> Ints:
+        return log.words[self.name]
+
+    def answer(self, found: Found) -> None:
+        log, clips, reference = found.log, found.clips, found.results["anchors"][:, 0]
+        opening, beyond = (log.first_event_from(clips["episode"], clips[edge]) for edge in ("begin", "end"))
+        whole = reference == NO_EVENT
+        found.reject(whole & (found.results["matches"] > 0), Reject.NOT_UNIQUE)
+        found.reject(whole & (opening == beyond), Reject.NO_MATCH)  # only an event tells the state
+        found.results["value"] = np.append(log.derived(self.column), 0)[np.where(whole, opening, reference)]
+        found.reject(found.results["value"] == 0, Reject.NO_CLEAR_VALUE)
+
+    def say(self, wording: Wording, value: int) -> str:
+        return wording.lexicon.names[self.token(value)].name
+
+    def possible(self, log: Log, subjects: Sequence[Program]) -> list[Ints]:
+        return [np.setdiff1d(log.derived(self.column)[log.events["visible"]], 0)] * len(subjects)
+
+    def near_misses(self, found: Found) -> tuple[Pairs, Pairs]:
+        return NO_PAIRS, self.happening(found.log, found.clips)
+
+    def happening(self, log: Log, clips: Clips) -> Pairs:
+        rows, events = events_inside(log, clips)
+        return np.tile(rows, 2), np.append(log.derived(self.column)[events], log.after[self.name][events])
+
+    def family(self, answers: int, needs_reference: bool) -> Family:
+        return Family(self.type, limited=True)
+
+    def nextqa_type(self, root: Selection) -> str:
+        is_setting = not root.relation and not self.domain.states[self.name].transitions
+        return "DL" if is_setting else super().nextqa_type(root)
+
+    def careless(self, found: Found) -> tuple[Bools, Floats]:
+        steady, (at_the_start, commonest) = found.results["matches"] == 0, super().careless(found)
+        return steady | at_the_start, np.where(steady, 1.0, commonest)
+
+
+def asks(domain: Domain) -> list[Ask]:
+    return [State(domain, name) for name in domain.states]

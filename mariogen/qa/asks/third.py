@@ -1,0 +1,53 @@
+"""`third`: where the selected event falls in the clip."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mariogen.arrays import Ints
+from mariogen.qa.asks.base import NO_PAIRS, Ask, EventAsk, Family, Found, Pairs
+from mariogen.qa.clips import Clips
+from mariogen.qa.log import Log
+from mariogen.qa.programs.executor import Reject
+from mariogen.qa.programs.tree import Program, Relation
+from mariogen.qa.text.wording import Wording
+from mariogen.schema.domain import Domain, Pattern
+
+
+class Third(EventAsk):
+    name = "third"
+    tokens = ("", "beginning", "middle", "end")
+    lexicon_tokens = tokens[1:]
+    relations = (Relation.NONE,)
+
+    def fits(self, pattern: Pattern) -> bool:
+        return True
+
+    def values(self, found: Found, rows: Ints | slice, events: Ints) -> Ints:
+        begin, end = found.clips["begin"][rows], found.clips["end"][rows]
+        return np.asarray(1 + 3 * (found.log.events["frame"][events] - begin) // (end - begin))
+
+    def check(self, found: Found) -> None:
+        """The whole event must lie well clear of both boundaries."""
+        event, begin = found.log.events.take(found.results["selected_first"]), found.clips["begin"]
+        boundaries = np.outer([1, 2], found.clips["end"] - begin)  # in thirds of a frame
+        gaps = np.maximum(3 * (event["frame"] - begin) - boundaries, boundaries - 3 * (event["end"] - begin))
+        gap = gaps.min(axis=0) // 3
+        found.reject(gap <= self.domain.margin, Reject.NEAR_A_BOUNDARY)
+        found.limit_period(gap)
+
+    def say(self, wording: Wording, value: int) -> str:
+        return wording.lexicon.names[self.token(value)].name
+
+    def possible(self, log: Log, subjects: Sequence[Program]) -> list[Ints]:
+        return Ask.possible(self, log, subjects)
+
+    def happening(self, log: Log, clips: Clips) -> Pairs:
+        return NO_PAIRS
+
+    def family(self, answers: int, needs_reference: bool) -> Family:
+        return Family(self.name, limited=True)
+
+
+def asks(domain: Domain) -> list[Ask]:
+    return [Third(domain)]

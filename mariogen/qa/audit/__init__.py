@@ -1,0 +1,1 @@
+"""Checking stored questions: against the log, and against readers that don't watch."""

@@ -1,0 +1,1 @@
+"""Programs: their tree, the executor that runs them, and the search for those that a clip can bear."""

@@ -1,0 +1,1 @@
+"""Programs as English: templates, lexicons and explanations."""

@@ -1,0 +1,77 @@
+"""A program's run, told step by step."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mariogen.qa.columns import joined, lists, texts
+from mariogen.qa.programs.run import Role, Run
+from mariogen.qa.programs.tree import Program
+from mariogen.qa.text.templates import CHAINS, EXPLANATION
+from mariogen.qa.text.wording import Wording, sentence
+from mariogen.schema import FPS
+
+SECTIONS = {
+    role: (
+        CHAINS if role in (Role.UNTIL, Role.FOUND, Role.PAST_UNTIL, Role.NOT_NTH) else EXPLANATION,
+        role.name.lower().replace("_", " "),
+    )
+    for role in Role
+}
+
+
+def explain(run: Run, wording: Wording) -> pa.Array:
+    log, told, results = run.log, run.told, run.results
+    signatures, sorts = log.sorts
+    examples = np.zeros(len(signatures), int)  # events of one signature have one pattern
+    examples[sorts] = np.arange(len(sorts))
+
+    def step(role: int, number: int, sort: int, place: int, state: int) -> str:
+        where = log.domain.arguments["place"][place - 1] if place else ""
+        variables = wording.happening(log.pattern(examples[sort]), where, state)
+        is_found = number and role in (Role.REFERENCE, Role.UNTIL)
+        return _tell(
+            wording, SECTIONS[Role.FOUND if is_found else Role(role)], variables | {"number": number}
+        )
+
+    def absence(nothing: int, program: int) -> str:
+        return _absence(wording, run.programs[program]) if nothing else ""
+
+    def conclusion(ask: int, value: int) -> str:
+        return _tell(wording, (EXPLANATION, "conclusion"), {"answer": run.asks[ask].say(wording, value)})
+
+    none = np.zeros(len(log.events), int)
+    asks_place = np.array([ask.name == "place" for ask in run.asks], bool)[run.ask_of]
+    is_placed = (asks_place[told.question] & (told.step == 0)) | (told.role == Role.CAUSE)
+    places, states = log.words.get("place", none), log.after.get(log.domain.changing_state or "", none)
+    steps = texts(
+        step, told.role, told.step, sorts[told.event], places[told.event] * is_placed, states[told.event]
+    )
+    steps = joined(texts(lambda frame: f"{frame / FPS:.1f} s: ", run.frames_of(told)), steps, " ")
+    of_state = np.array([ask.name in log.domain.states for ask in run.asks], bool)[run.ask_of]
+    absent = np.where(of_state, results["matches"], results["selected"]) == 0
+    return joined(
+        pc.binary_join(lists(steps, np.bincount(told.question, minlength=len(results))), ""),
+        texts(absence, absent, run.program_of * absent),
+        texts(conclusion, run.ask_of, results["value"]),
+    )
+
+
+def _absence(wording: Wording, program: Program) -> str:
+    if program.ask in wording.domain.states:
+        return _tell(wording, (EXPLANATION, "steady"), {"ask": program.ask}) + " "
+    if not program.root.of:
+        return ""
+    section = (CHAINS, "none between") if program.root.anchors[1:] else (EXPLANATION, "no match")
+    return (
+        _tell(
+            wording, section, wording.phrases(program.root.of, 0) | {"related": bool(program.root.relation)}
+        )
+        + " "
+    )
+
+
+def _tell(wording: Wording, section: tuple[str, str], variables: dict[str, Any]) -> str:
+    return sentence(wording.templates.lines(*section)[0].render(wording.nouns(None) | variables))
