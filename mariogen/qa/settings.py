@@ -52,7 +52,7 @@ class SubsetSettings(Strict):
     questions: tuple[Asking, ...] = ()
     relations: tuple[Annotated[str, one_of(RELATIONS, "relation")], ...] = ()
     tiers: tuple[Annotated[Literal["NT", "ET", "HT"], _in_case(str.upper)], ...] = ()
-    references: Tables = ()
+    references: Tables = Field((), max_length=200)  # `between` tries every pair of them
 
     @model_validator(mode="after")
     def _have_a_share(self) -> Self:

@@ -111,7 +111,7 @@ def with_options(book: Phrasebook, item: Item) -> Phrasebook:
 
 @lru_cache(maxsize=4096)
 def _is_known(book: Phrasebook, ask: str, text: str, value: str) -> bool:
-    item = {"ask": ask, "question": "", "value": "", "options": [], "option_values": []}
+    item = {"ask": ask, "question": "", "value": value, "options": [], "option_values": []}
     question = Question(item, book, open_ended=True)
     return text == value or answers(question.read(text), question) == {value}
 

@@ -22,7 +22,7 @@ class Question:
         self.item, self.book, self.ask, self.values = item, book, item["ask"], list(item["option_values"])
         self.text = item["question"][:LONGEST_TEXT] if self.ask != "order" else ""  # a story gives no clue
         self.letters = {} if open_ended else dict(zip(LETTERS, self.values, strict=False))
-        self.names, self.aliases = ANSWERS[self.ask].union(self.values), ALIASES.get(self.ask, {})
+        self.names, self.aliases = {*ANSWERS.get(self.ask, ()), *self.values}, ALIASES.get(self.ask, {})
 
     @cached_property
     def option_tokens(self) -> set[str]:

@@ -67,8 +67,12 @@ def _checked(item: object) -> replies.Item:
     for name in ("options", "option_values"):
         if not (isinstance(fields[name], list | tuple) and _are_short_texts(fields[name])):
             raise InputError(f"The item needs its `{name}`, as a list of short texts.")
-    if fields["ask"] not in replies.ASKS:
-        raise InputError(f"The item's `ask` must be one of {', '.join(replies.ASKS)}.")
+    if fields["ask"] not in replies.ASKS:  # the registry is slow to import, and seldom needed
+        from mariogen.platformer import PLATFORMER
+        from mariogen.qa.asks import asks_of
+
+        if fields["ask"] not in asks_of(PLATFORMER):
+            raise InputError(f"The item's `ask` must be one of {', '.join(asks_of(PLATFORMER))}.")
     if not len(fields["options"]) == len(fields["option_values"]) <= len(replies.LETTERS):
         raise InputError(
             f"The item needs a value for each option, and at most {len(replies.LETTERS)} options."

@@ -22,7 +22,7 @@ class Custom(BalancedSubset):
         self.asks = asks_of(domain)
         self.tiers = tuple(tier for tier in Tier if tier.name in self.own.tiers or not self.own.tiers)
         if self.own.relations:
-            self.relations = [Relation[name.upper()] for name in self.own.relations]
+            self.relations = [Relation.LISTED, *(Relation[name.upper()] for name in self.own.relations)]
 
     @cached_property
     def references(self) -> list[Selection]:  # type: ignore[override]
