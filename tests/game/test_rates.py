@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from mariogen.game import PLAYERS, generate_level, play
-from mariogen.records import Tile
+from mariogen.records import TARGET_OF, Tile
 from mariogen.schema import FPS
 from mariogen.vocabulary import ENEMIES, Action, Target
 
@@ -23,7 +23,7 @@ def events_a_minute(levels, **rates):
 def census(**rates):
     """A cannon stands for its bullets."""
     levels = [generate_level(seed, rates=rates) for seed in range(30)]
-    counts = Counter(Target(look) for level in levels for look in level.creatures["look"].tolist())
+    counts = Counter(TARGET_OF[look] for level in levels for look in level.creatures["look"].tolist())
     return counts + Counter({Target.BULLET: sum((level.tiles == Tile.CANNON).sum() for level in levels)})
 
 
