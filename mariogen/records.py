@@ -181,6 +181,11 @@ class Scenes(NamedTuple):
     sprites: Sprites  # frame after frame, back to front
     changes: TileChanges  # in order of frame
 
+    @classmethod
+    def still(cls, stage: Stage, tiles: Tiles, sprites: Sprites, camera: int = 0) -> "Scenes":
+        """One frame that was never played."""
+        return cls(stage, tiles, np.array([(camera, 0, len(sprites))], FRAME), sprites, np.empty(0, CHANGE))
+
     def sprites_of(self, shown: Ints) -> tuple[Sprites, Ints]:
         """The sprites of some frames, and for each the index of its frame in `shown`."""
         counts = self.frames["sprites"].astype(int)

@@ -1,9 +1,13 @@
 """Questions and their clips, laid out as other tools read them."""
 
 import errno
+import json
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
@@ -17,13 +21,15 @@ from mariogen.export.formats.nextqa import NextQA
 from mariogen.export.formats.tevis import TeViS
 from mariogen.export.formats.webdataset import WebDataset
 from mariogen.export.layout import ExportSettings, Layout
-from mariogen.export.lock import export_lock
 from mariogen.pipeline.workers import pool
 from mariogen.progress import say
 from mariogen.schema.question import Questions
+from mariogen.store.files import locked, write_text
+from mariogen.store.manifest import questions_file
 
 __all__ = ["LAYOUTS", "ExportSettings", "Exported", "export"]
 
+RECORD = ".mariogen-export.json"  # says which export a folder holds; loaders skip hidden files
 LAYOUTS: dict[str, type[Layout]] = {
     "hf": HuggingFace,
     "lmms-eval": LmmsEval,
@@ -58,7 +64,7 @@ def export(
         footage = ()
         notes.append(f"No frames were written. {cause}")
     try:
-        with pool(workers, scheduler) as executor, export_lock(out, data, layout.settings):
+        with pool(workers, scheduler) as executor, _export_lock(out, data, layout.settings):
             encoded = encode_missing(data, layout.out, footage, executor)
             say("Writing the questions")
             layout.write()
@@ -97,3 +103,36 @@ def _plan(data: Dataset, out: Path, settings: ExportSettings) -> tuple[Layout, l
 
 def _subset_sizes(items: Questions) -> Counter[str]:
     return Counter(items.table["subset"].to_pylist())
+
+
+@contextmanager
+def _export_lock(out: Path, data: Dataset, settings: ExportSettings) -> Iterator[None]:
+    """One export to a folder, and one writer at a time. The folder must be new, empty or this very export."""
+    checksums = data.folder.manifest.files
+    record = settings.model_dump(mode="json") | {
+        # Questions name their footage by its digest, so these checksums cover the play too.
+        "data": [checksums[questions_file(data.set, name)] for name in data.subsets_named(settings.subsets)],
+        "mariogen version": version("mariogen"),
+    }
+    _check_folder(out, record)  # so that a stranger's folder doesn't even get a lock file
+    with locked(out):
+        _check_folder(out, record)
+        if not (out / RECORD).exists():
+            write_text(out / RECORD, json.dumps(record, indent=1) + "\n")
+        yield
+
+
+def _check_folder(out: Path, record: dict[str, Any]) -> None:
+    if (out / RECORD).exists():
+        try:
+            saved = dict(json.loads((out / RECORD).read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{out / RECORD} is damaged. Choose another --out.") from error
+        if other := next((name for name in record if saved.get(name) != record[name]), None):
+            values = "" if other == "data" else f" ({saved.get(other)} there, {record[other]} here)"
+            raise InputError(
+                f"{out} holds an export that differs in its {other}{values}. Choose another --out."
+            )
+    # Hidden files don't count, so that a fresh clone of a repository will do.
+    elif out.exists() and (not out.is_dir() or any(out.glob("[!.]*"))):
+        raise InputError(f"{out} is neither an empty folder nor an export. Choose another --out.")

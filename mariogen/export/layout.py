@@ -23,8 +23,8 @@ from mariogen.store.files import replacing
 
 PROMPT_SWITCHES = ("--open-ended", "--no-rules")
 PROMPTED_SCHEMA = pa.schema([*SCHEMA, ("prompt", pa.string()), ("open_ended", pa.bool_())])
-PAPERS_SPLITS = {"train": "train", "validation": "val", "test": "test"}
-PAPERS_OPTIONS = 5  # NExT-QA and DramaQA have exactly this many options
+SPLIT_NAMES = {"train": "train", "validation": "val", "test": "test"}  # in NExT-QA, DramaQA and TeViS
+OPTION_COUNT = 5  # NExT-QA and DramaQA have exactly this many options
 LOOSE = ".clips"  # videos wait here until their shard is packed
 
 
@@ -193,6 +193,15 @@ def video_file(item: Question) -> str:
 
 def in_skin(name: str, item: Question) -> str:
     return name if item.skin == "default" else f"{name}-{item.skin}"
+
+
+def spanning(frames: int) -> int:
+    """How many frames, from a video's first to its last, lie as close together as `frames` of ours.
+
+    Ours are the middles of equal parts, so it takes one more. The number is even, since Qwen's models take
+    frames in twos and round down.
+    """
+    return frames + 2 - frames % 2
 
 
 def json_list(rows: Iterable[Mapping[str, Any]]) -> Iterator[str]:

@@ -14,15 +14,7 @@ from mariogen.game.recorder import Tape, TapeCounts, blank_tape, cut, record, sc
 from mariogen.game.rules.hero import DEATH_FRAMES
 from mariogen.game.rules.step import act, close_frame, is_over, open_frame, outcome
 from mariogen.game.rules.world import Worlds, new_world
-from mariogen.records import (
-    Events,
-    FrameRecords,
-    Recording,
-    Scenes,
-    Sprites,
-    TileChanges,
-    Tiles,
-)
+from mariogen.records import Events, FrameRecords, Recording, Scenes, Sprites, TileChanges, Tiles
 from mariogen.schema import FPS
 from mariogen.vocabulary import Form, Outcome, Stage
 

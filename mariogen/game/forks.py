@@ -14,13 +14,7 @@ from mariogen.game.levels.level import Level
 from mariogen.game.players.player import NOBODY
 from mariogen.game.rules.species import PIXEL, ROAMERS
 from mariogen.game.rules.world import Role, Worlds, new_world
-from mariogen.records import (
-    TARGET_OF,
-    WIDTH,
-    Look,
-    Recording,
-    Tiles,
-)
+from mariogen.records import TARGET_OF, WIDTH, Look, Recording, Tiles
 from mariogen.structs import duplicate
 from mariogen.vocabulary import Stage, Target
 

@@ -76,10 +76,8 @@ class Simulation:
                 f"{folder.path} was played by version {saved['rules']} of the game, and this is version "
                 f"{game.RULES}, so its play can't be forked or made again."
             )
-        settings = SimulationSettings(
-            **{name: saved[name] for name in SimulationSettings.model_fields if name in saved}
-        )
-        return cls(settings, simulated_levels(folder))
+        fields = {name: saved[name] for name in SimulationSettings.model_fields if name in saved}
+        return cls(SimulationSettings(**fields), simulated_levels(folder))
 
     def summary(self) -> dict[str, object]:
         """What the manifest keeps."""

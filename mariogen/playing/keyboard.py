@@ -12,7 +12,7 @@ from mariogen.arrays import Pixels
 from mariogen.errors import InputError
 from mariogen.pipeline.recorded.archive import Recorder, archive
 from mariogen.pipeline.simulation import Simulation
-from mariogen.playing.view import Keys, View
+from mariogen.playing.functions import Keys, View
 from mariogen.progress import say
 from mariogen.records import HEIGHT, WIDTH
 from mariogen.render.quiet import pygame

@@ -6,15 +6,7 @@ import numpy as np
 
 from mariogen.arrays import Bools, Ints, Pixels
 from mariogen.errors import InputError
-from mariogen.records import (
-    BEHIND_TILES,
-    FACING_LEFT,
-    FLASHING,
-    MARK_FRAMES,
-    Look,
-    Pose,
-    Scenes,
-)
+from mariogen.records import BEHIND_TILES, FACING_LEFT, FLASHING, MARK_FRAMES, Look, Pose, Scenes
 from mariogen.render.backdrops import backdrop_layer
 from mariogen.render.layers import Layer, compose
 from mariogen.render.marks import FATES, SIGNS

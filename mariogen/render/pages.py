@@ -11,21 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from mariogen.arrays import Pixels
 from mariogen.errors import InputError
-from mariogen.records import (
-    BEHIND_TILES,
-    CHANGE,
-    CROP,
-    FLASHING,
-    FRAME,
-    ROWS,
-    SPRITE,
-    TILE,
-    WIDTH,
-    Look,
-    Pose,
-    Scenes,
-    Tile,
-)
+from mariogen.records import BEHIND_TILES, CROP, FLASHING, ROWS, SPRITE, TILE, WIDTH, Look, Pose, Scenes, Tile
 from mariogen.render.frames import draw
 from mariogen.render.sprites import HEROES
 from mariogen.render.videos import png
@@ -172,9 +158,7 @@ def _frame(stage: Stage, actors: Sequence[Actor], plan: str) -> Image.Image:
         (0, look, pose, age, flags, spacing * index + spacing // 2, FLOOR - lift)
         for index, (look, pose, age, lift, flags) in enumerate(actors)
     ]
-    frames = np.array([(0, 0, len(sprites))], FRAME)
-    scenes = Scenes(stage, tiles, frames, np.array(sprites, SPRITE), np.zeros(0, CHANGE))
-    return Image.fromarray(draw(scenes, 0, 1)[0])
+    return Image.fromarray(draw(Scenes.still(stage, tiles, np.array(sprites, SPRITE)), 0, 1)[0])
 
 
 def _rows(section: Section) -> Iterator[Section]:

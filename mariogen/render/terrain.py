@@ -11,16 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image, ImageDraw
 
 from mariogen.arrays import Bools, Ints
-from mariogen.records import (
-    CROP,
-    ROWS,
-    TILE,
-    WIDTH,
-    Look,
-    Scenes,
-    Tile,
-    Tiles,
-)
+from mariogen.records import CROP, ROWS, TILE, WIDTH, Look, Scenes, Tile, Tiles
 from mariogen.render.layers import Layer
 from mariogen.render.pictures import Palette, Picture, art, blank, colour, coloured, grids, stacked
 from mariogen.render.sprites import figure

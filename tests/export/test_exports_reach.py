@@ -12,7 +12,7 @@ import mariogen
 from mariogen.errors import InputError
 from mariogen.evaluation.sampling import select
 from mariogen.export import ExportSettings, export, footage
-from mariogen.export.trainers import TRAINERS
+from mariogen.export.formats.chat import TRAINERS
 from mariogen.qa.columns import with_columns
 from mariogen.qa.reach import blocks_of
 

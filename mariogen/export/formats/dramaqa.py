@@ -3,7 +3,7 @@
 from typing import Any
 
 from mariogen.annotations import BOX
-from mariogen.export.layout import PAPERS_OPTIONS, PAPERS_SPLITS, Layout, json_list, json_object, video_name
+from mariogen.export.layout import OPTION_COUNT, SPLIT_NAMES, Layout, json_list, json_object, video_name
 from mariogen.schema import FPS
 from mariogen.schema.question import Question
 
@@ -12,10 +12,10 @@ FIRST_SCENE_LEVEL = 3
 
 
 class DramaQA(Layout):
-    takes = f"only questions with {PAPERS_OPTIONS} options"
+    takes = f"only questions with {OPTION_COUNT} options"
 
     def holds(self, item: Question) -> bool:
-        return len(item.options) == PAPERS_OPTIONS
+        return len(item.options) == OPTION_COUNT
 
     def write(self) -> None:
         clips = {video_name(item): item for item in self.items}
@@ -23,7 +23,7 @@ class DramaQA(Layout):
         self.save("script.json", json_object((vid, self._script(item)) for vid, item in clips.items()))
         for split in self.splits:
             rows = (self._question(qid, item) for qid, item in enumerate(self.items) if item.split == split)
-            self.save(f"qa_{PAPERS_SPLITS[split]}_set.json", json_list(rows))
+            self.save(f"qa_{SPLIT_NAMES[split]}_set.json", json_list(rows))
 
     def _question(self, qid: int, item: Question) -> dict[str, Any]:
         is_scene = (item.difficulty or 0) >= FIRST_SCENE_LEVEL

@@ -6,8 +6,7 @@ from importlib.resources import files
 
 from mariogen.evaluation import replies
 from mariogen.evaluation.scoring.reward import known_lexicons
-from mariogen.export.layout import PROMPT_SWITCHES, ExportSettings, VideoLayout
-from mariogen.export.trainers import spanning
+from mariogen.export.layout import PROMPT_SWITCHES, ExportSettings, VideoLayout, spanning
 from mariogen.qa.reach import frames_needed
 from mariogen.schema.question import Question
 

@@ -5,21 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
 from typing import Any
 
-from mariogen.export.layout import (
-    PAPERS_OPTIONS,
-    PAPERS_SPLITS,
-    VideoLayout,
-    json_object,
-    video_file,
-    video_name,
-)
+from mariogen.export.layout import OPTION_COUNT, SPLIT_NAMES, VideoLayout, json_object, video_file, video_name
 from mariogen.records import HEIGHT, WIDTH
 from mariogen.schema import FPS
 from mariogen.schema.question import Question, Questions
 
 COLUMNS = ("video", "frame_count", "width", "height", "question", "answer", "qid", "type")
 GQA_COLUMNS = ("video_id", *COLUMNS[1:])
-OPTION_COLUMNS = tuple(f"a{index}" for index in range(PAPERS_OPTIONS))
+OPTION_COLUMNS = tuple(f"a{index}" for index in range(OPTION_COUNT))
 SCORED_TYPES = ("CW", "CH", "TN", "TC", "DC", "DL", "DO")  # the scorer counts TP as TN
 FORMULA_SIGNS = ("=", "+", "-", "@")
 
@@ -30,7 +23,7 @@ class NextQA(VideoLayout):
         for folder in (".", "nextgqa"):
             self.save(f"{folder}/map_vid_vidorID.json", json_object(paths.items()))
         for split, items in self.splits.items():
-            name = PAPERS_SPLITS[split]
+            name = SPLIT_NAMES[split]
             for folder in (".", "nextgqa"):
                 self.save(f"{folder}/gsub_{name}.json", json_object(_grounding(items).items()))
             rows = ([*_row(item, item.answer), *item.options] for item in filter(_suits_gqa, items))
@@ -43,7 +36,7 @@ class NextQA(VideoLayout):
         if lost := sum(not _is_choice(item) for item in self.items):
             yield (
                 f"The multiple-choice tables can't hold {lost:,} of them, which have fewer than "
-                f"{PAPERS_OPTIONS} options. Those are only in open_ended/."
+                f"{OPTION_COUNT} options. Those are only in open_ended/."
             )
         if lost := sum(_is_choice(item) and not _suits_gqa(item) for item in self.items):
             yield f"nextgqa/train.csv leaves out {lost:,} descriptive questions, on which its loader fails."
@@ -51,7 +44,7 @@ class NextQA(VideoLayout):
             types = {str(item.nextqa_type).replace("TP", "TN") for item in filter(_is_choice, items)}
             if missing := [name for name in SCORED_TYPES if name not in types]:
                 yield (
-                    f"{PAPERS_SPLITS[split]}.csv has no {', '.join(missing)} questions, and NExT-QA's scorer "
+                    f"{SPLIT_NAMES[split]}.csv has no {', '.join(missing)} questions, and NExT-QA's scorer "
                     "needs every type. A large export of NT, CAUSAL and STORY has them all."
                 )
         if all(item.nextqa_type != "DB" for item in self.items):
@@ -59,7 +52,7 @@ class NextQA(VideoLayout):
 
 
 def _is_choice(item: Question) -> bool:
-    return len(item.options) == PAPERS_OPTIONS
+    return len(item.options) == OPTION_COUNT
 
 
 def _suits_gqa(item: Question) -> bool:

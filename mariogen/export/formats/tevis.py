@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from mariogen.export.footage import Footage
-from mariogen.export.layout import PAPERS_SPLITS, Layout, json_list
+from mariogen.export.layout import SPLIT_NAMES, Layout, json_list
 from mariogen.qa.ordering import parse_order
 from mariogen.schema.question import Question
 
@@ -23,7 +23,7 @@ class TeViS(Layout):
     def write(self) -> None:
         for split in self.splits:
             rows = (_story(number, item) for number, item in enumerate(self.items) if item.split == split)
-            self.save(f"{PAPERS_SPLITS[split]}.json", json_list(rows))
+            self.save(f"{SPLIT_NAMES[split]}.json", json_list(rows))
 
 
 def _story(number: int, item: Question) -> dict[str, Any]:

@@ -10,13 +10,7 @@ from mariogen.compiling import compiled
 from mariogen.game.levels.level import CREATURE, TILE_TYPE, Creature
 from mariogen.game.rng import Rng, chance, randint
 from mariogen.game.rules.species import ROAMERS, SPECIES
-from mariogen.records import (
-    ROWS,
-    TILE,
-    Look,
-    Tile,
-    Tiles,
-)
+from mariogen.records import ROWS, TILE, Look, Tile, Tiles
 from mariogen.structs import layout
 
 BUILDER_COLUMNS = 288  # room for the longest level and one piece more

@@ -29,11 +29,7 @@ from mariogen.game.levels.level import Level
 from mariogen.game.rates import MAX_RATE, USUAL, Rates
 from mariogen.game.rng import LEVEL_STREAM, chance, noise, randint
 from mariogen.game.rules.species import ENEMY_LOOKS
-from mariogen.records import (
-    TILE,
-    Look,
-    Tile,
-)
+from mariogen.records import TILE, Look, Tile
 from mariogen.vocabulary import ENEMIES, Stage
 
 DEFAULT_DIFFICULTY = 0.5
@@ -45,26 +41,19 @@ RUN_OUT = 6  # columns from the goal to the end
 POLE_HEIGHT = 7
 
 MEADOW, LULL, ALLEY, HILLS, GALLERY, BRIDGE, TERRACE, PIPES, CANNONS, PIT, SLOPE = range(11)
-_SHARES = {
-    MEADOW: 2,
-    LULL: 2,
-    ALLEY: 6,
-    HILLS: 4,
-    GALLERY: 3,
-    BRIDGE: 2,
-    TERRACE: 3,
-    PIPES: 4,
-    CANNONS: 4,
-    PIT: 2,
-    SLOPE: 2,
-}
-# The enemies and events whose rates make a piece more or less common.
-_BRINGS = {
-    MEADOW: ("appear",),
-    ALLEY: ("appear", "kill", "kick", "hold", "throw"),
-    GALLERY: ("hit", "break", "eat"),
-    PIPES: ("plant",),
-    CANNONS: ("appear", "bullet"),
+# Each piece's share of a level, and the enemies and events whose rates make it more or less common.
+_PIECES = {
+    MEADOW: (2, ["appear"]),
+    LULL: (2, []),
+    ALLEY: (6, ["appear", "kill", "kick", "hold", "throw"]),
+    HILLS: (4, []),
+    GALLERY: (3, ["hit", "break", "eat"]),
+    BRIDGE: (2, []),
+    TERRACE: (3, []),
+    PIPES: (4, ["plant"]),
+    CANNONS: (4, ["appear", "bullet"]),
+    PIT: (2, []),
+    SLOPE: (2, []),
 }
 
 
@@ -95,9 +84,11 @@ def _percents(**rates: float) -> list[int]:
 @lru_cache
 def _deck(**rates: float) -> Ints:
     """Each piece, as many times as it is common."""
-    factors = (math.prod(rates.get(name, 1) for name in _BRINGS.get(piece, ())) for piece in _SHARES)
-    cards = np.array(list(_SHARES.values())) * np.minimum(list(factors), MAX_RATE)
-    return np.repeat(list(_SHARES), np.round(100 * cards).astype(int))
+    weights = [
+        share * min(math.prod(rates.get(name, 1) for name in names), MAX_RATE)
+        for share, names in _PIECES.values()
+    ]
+    return np.repeat(list(_PIECES), [round(100 * weight) for weight in weights])
 
 
 @entry_point

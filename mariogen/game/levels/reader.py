@@ -11,13 +11,7 @@ import numpy as np
 from mariogen.errors import InputError, read_text
 from mariogen.game.levels.level import CREATURE, MAX_COLUMNS, MAX_CREATURES, MIN_COLUMNS, Level
 from mariogen.game.rules.terrain import FLOORS, WALLS
-from mariogen.records import (
-    ROWS,
-    TILE,
-    Look,
-    Tile,
-    Tiles,
-)
+from mariogen.records import ROWS, TILE, Look, Tile, Tiles
 from mariogen.vocabulary import Stage
 
 MIN_ROWS = 12

@@ -14,13 +14,7 @@ from mariogen.game.rules.events import SETTLED
 from mariogen.game.rules.species import CELL
 from mariogen.game.rules.step import act
 from mariogen.game.rules.world import Body, Mario, Role, World
-from mariogen.records import (
-    JUMP,
-    LEFT,
-    RIGHT,
-    ROWS,
-    RUN,
-)
+from mariogen.records import JUMP, LEFT, RIGHT, ROWS, RUN
 from mariogen.schema import FPS
 from mariogen.structs import layout, overwrite
 from mariogen.vocabulary import Form

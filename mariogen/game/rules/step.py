@@ -2,11 +2,10 @@
 
 from mariogen.compiling import compiled
 from mariogen.game.rng import WORLD_STREAM, noise
-from mariogen.game.rules.arrivals import fire_cannons, wake_creatures
 from mariogen.game.rules.blocks import settle_block
 from mariogen.game.rules.contacts import carry_shell, meet_each_other, meet_hero
 from mariogen.game.rules.events import near_screen, note_place, notice
-from mariogen.game.rules.gaits import move_body
+from mariogen.game.rules.gaits import fire_cannons, move_body, wake_creatures
 from mariogen.game.rules.hero import DEATH_FRAMES, hero_pose, move_hero
 from mariogen.game.rules.species import CELL, PIXEL
 from mariogen.game.rules.world import NO_EVENT, Role, World, strike_pose

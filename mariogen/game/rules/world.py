@@ -9,14 +9,7 @@ from numpy.typing import NDArray
 from mariogen.compiling import compiled
 from mariogen.game.levels.level import CREATURE, MAX_COLUMNS, MAX_CREATURES, TILE_TYPE, Creature, Level
 from mariogen.game.rules.species import CELL, HALF_WIDTHS, HEIGHTS
-from mariogen.records import (
-    CHANGE,
-    EVENT,
-    ROWS,
-    Events,
-    TileChanges,
-    Tiles,
-)
+from mariogen.records import CHANGE, EVENT, ROWS, Events, TileChanges, Tiles
 from mariogen.structs import layout, overwrite
 from mariogen.vocabulary import Form
 

@@ -110,6 +110,5 @@ def played_level(folder: Folder, episode: Mapping[str, Any]) -> game.Level:
     """The level of a row of the episodes table that a `Recorder` saved."""
     [saved] = folder.read(recorded_file("recipes", episode["episode"])).to_pylist()
     texts = {episode["level"]: saved["text"]} if saved["text"] else {}
-    return Simulation(SimulationSettings.model_validate_json(saved["settings"]), texts).level(
-        0, episode["seed"]
-    )
+    settings = SimulationSettings.model_validate_json(saved["settings"])
+    return Simulation(settings, texts).level(0, episode["seed"])

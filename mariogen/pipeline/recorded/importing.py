@@ -76,12 +76,7 @@ def _add_log(store: Archive, known: _KnownPlay, name: str, attempts: list[Attemp
     fresh = {attempt.play: attempt for attempt in attempts if attempt.play not in store.numbers}
     if fresh:
         numbered = enumerate(fresh.values(), store.next_number)
-        tables = shard_tables(
-            [
-                _episode(number, name, attempt, known.split_of_beginning(attempt))
-                for number, attempt in numbered
-            ]
-        )
+        tables = shard_tables([_episode(number, name, attempt, known) for number, attempt in numbered])
         nowhere = pa.nulls(len(tables["events"]), pa.int16())
         events = with_columns(tables["events"], {"x": nowhere, "y": nowhere})
         episodes = with_columns(tables["episodes"], {"play": pa.array(list(fresh))})
@@ -90,14 +85,13 @@ def _add_log(store: Archive, known: _KnownPlay, name: str, attempts: list[Attemp
     return len(fresh)
 
 
-def _episode(number: int, name: str, attempt: Attempt, split: str | None) -> Episode:
+def _episode(number: int, name: str, attempt: Attempt, known: _KnownPlay) -> Episode:
     """Its scenes are blank, and give only its stage and length."""
     tiles, sprites, changes = (np.empty(0, dtype) for dtype in (np.uint8, SPRITE, CHANGE))
     blank = Scenes(attempt.stage, tiles, np.zeros(attempt.frames, FRAME), sprites, changes)
-    split = split or SPLIT_CYCLE[number % len(SPLIT_CYCLE)]
-    return Episode(
-        number, 0, IMPORTED_RULES, name, PLAYER, split, Recording(attempt.events, blank, attempt.outcome)
-    )
+    split = known.split_of_beginning(attempt) or SPLIT_CYCLE[number % len(SPLIT_CYCLE)]
+    recording = Recording(attempt.events, blank, attempt.outcome)
+    return Episode(number, 0, IMPORTED_RULES, name, PLAYER, split, recording)
 
 
 def _frame_files(frames: Path, log: Path, attempt: Attempt) -> list[Path]:
