@@ -6,8 +6,8 @@
 4. `points` finds where it gives its answer, `answers` the values given there, and `statements` how firmly.
 5. `verdicts` takes the last verdict, or else the firmest sentences. Several answers are none.
 
-A new phrase is an entry in `english.SYNONYMS` or `english.CUES`. A new ask is read by its options. To read
-its other answers too, give it an entry in `english.ANSWERS`, or for one of several names in `answers.READERS`.
+A new phrase is an entry in `english.SYNONYMS` or `english.CUES`. A new ask is read by its options. For its
+other answers, give it an entry in `english.ANSWERS` or, if they have several names, in `answers.READERS`.
 
 This package needs only the standard library, so that an exported task can carry a copy. An item is a mapping
 with the `FIELDS`, and a lexicon gives each token's name.

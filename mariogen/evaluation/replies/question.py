@@ -20,7 +20,8 @@ TIME_CLAUSE = re.compile(r"(?i)\b(?:after|before)\b[^,.?]*")
 class Question:
     def __init__(self, item: Item, book: Phrasebook, open_ended: bool) -> None:
         self.item, self.book, self.ask, self.values = item, book, item["ask"], list(item["option_values"])
-        self.text = item["question"][:LONGEST_TEXT] if self.ask != "order" else ""  # a story gives no clue
+        # A storyboard has no options, and its synopsis gives no clue.
+        self.text = item["question"][:LONGEST_TEXT] if self.values or self.ask != "order" else ""
         self.letters = {} if open_ended else dict(zip(LETTERS, self.values, strict=False))
         self.names, self.aliases = {*ANSWERS.get(self.ask, ()), *self.values}, ALIASES.get(self.ask, {})
 
