@@ -354,7 +354,7 @@ def test_every_answer_is_read_as_itself_even_when_it_is_no_option(ask, lexicon):
         number for number, token in enumerate(tokens) if token not in ("", "none", "die", "hurt", "appear")
     ]
     values = [number for number in values if ask != "origin" or tokens[number].startswith("kill")]
-    question = {"ask": ask, "question": "", "options": [], "option_values": []}
+    question = {"ask": ask, "question": "", "value": tokens[-1], "options": [], "option_values": []}
     for number in values:
         for reply in (tokens[number], f"I think: {ASKS[ask].say(prompts.wording, number)}."):
             assert replies.read(reply, question, [prompts.names]) == tokens[number], reply

@@ -1,6 +1,6 @@
 """What a question means, read slowly on lists of dicts. It shares no code with the product."""
 
-from itertools import dropwhile, pairwise
+from itertools import combinations, dropwhile, pairwise
 from math import inf
 from typing import NamedTuple
 
@@ -274,7 +274,14 @@ def causal(explains):
     return about_one_event(value_of)
 
 
+def order(program, clip):
+    events = list(map(clip.reference, program["events"]))
+    reject(any(gap(*pair) <= MARGIN for pair in combinations(events, 2)))
+    return " ".join(str(events.index(event) + 1) for event in sorted(events, key=last_frame)), "HT"
+
+
 READERS = {
+    "order": order,
     **{
         column: about_one_event(lambda event, *_, column=column: event[column])
         for column in ("target", "means", "place", "actor")

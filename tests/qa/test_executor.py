@@ -1,7 +1,7 @@
 """The executor and every ask, against the plain reading."""
 
 import json
-from itertools import product
+from itertools import permutations, product
 from random import Random
 
 import numpy as np
@@ -77,6 +77,7 @@ def programs():
     for ask, relations in {"form": ("none", "when"), "stage": ("none", "when")}.items():
         yield from ({"ask": ask} | each for each in clauses(*relations))
     yield from ({"ask": "action"} | each for each in clauses("when", *nearest))
+    yield from ({"ask": "order", "events": list(each)} for each in permutations([STOMP, *PATTERNS], 3))
     yield from ({"ask": "change"} | each for each in clauses(*nearest))
 
 
@@ -167,6 +168,7 @@ def test_the_executor_agrees_with_the_plain_reading():
     for program in PROGRAMS:
         ask, relation = program["ask"], program.get("relation")
         tiers = {"stage": ["ET"], "action": ["HT"]}.get(ask, ["ET", "HT"]) if relation else ["NT"]
+        tiers = ["HT"] if "events" in program else tiers
         wanted = {
             (ask, relation),
             (ask, "lasting"),

@@ -21,6 +21,7 @@ BUNDLED = {
     "YESNO": "causal.YesNo",
     "STORY": "story.Story",
     "STORYBOARD": "storyboard.builder.Storyboards",
+    "ORDER": "order.Order",
 }
 MARIOQA = ("NT", "ET", "HT")  # the paper's, which are built by default
 

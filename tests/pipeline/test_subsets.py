@@ -1,0 +1,50 @@
+"""What must hold of every subset in the registry."""
+
+from dataclasses import asdict
+
+import pytest
+from commands import run
+from folders import Play, play
+
+import mariogen
+from mariogen.pipeline.audit import audit
+from mariogen.pipeline.build import build
+from mariogen.pipeline.subsets import BUNDLED
+from mariogen.pipeline.verify import find_faults
+from mariogen.qa.settings import BuildSettings
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    path = play(tmp_path_factory.mktemp("subsets"), 1)
+    build(path, BUNDLED, BuildSettings(size=1000))
+    return mariogen.load(path)
+
+
+def test_all_pass_verify_and_are_in_the_help(data):
+    assert data.subsets == list(BUNDLED) and not list(find_faults(data))
+    assert ", ".join(BUNDLED) in " ".join(run("build-qa --help", data.path).out.split())
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_the_audit_finds_no_leak(data, name):
+    result = audit(data, {name: data.questions(name).table})
+    assert result.findings[name] and not result.leaks()
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_its_answers_are_the_plain_readings_and_score_as_right(data, name):
+    played = Play(data.path)
+    for item in data.questions(name):
+        assert mariogen.score(item.answer, item) == 1
+        if not item.keyframes:
+            reading = played.read(asdict(item))
+            assert (reading.value, reading.evidence) == (item.value, item.evidence)
+
+
+def test_an_order_is_read_in_any_form_but_not_from_the_question_itself(data):
+    for item in data.questions("ORDER")[:100]:
+        a, b, c = item.value.split()
+        forms = f"({a}), ({b}), ({c})", f"{a} -> {b} -> {c}", f"{item.question} {item.answer}"
+        assert all(mariogen.score(reply, item) for reply in (*forms, item.explanation))
+        assert not any(mariogen.score(reply, item) for reply in (item.question, f"{b}, {a}, {c}", a))
