@@ -15,10 +15,11 @@ from mariogen import game
 from mariogen.game.rules.step import act, close_frame, open_frame
 from mariogen.game.rules.world import new_world
 from mariogen.pipeline.simulation import read_levels
+from mariogen.pipeline.subsets import BUNDLED, MARIOQA
 from mariogen.playing import Keys, record
 from mariogen.schema import FPS
 
-OTHER_SUBSETS = ("PAIRS", "CAUSAL", "YESNO", "STORY", "STORYBOARD")
+OTHER_SUBSETS = [name for name in BUNDLED if name not in MARIOQA]
 
 
 def start_up(options):

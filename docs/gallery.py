@@ -28,9 +28,9 @@ MOST_PICTURES = 4
 DELAY = 3  # frames from an event to its picture, in which its mark opens
 INTRODUCTION = """# Gallery
 
-This page has one question of every ask and of every subset. The last three are subsets
-that [a settings file](settings.md#a-new-subset) can define. Each picture is a frame just after an event that the
-answer rests on, and the right option is bold. `python docs/gallery.py` writes the page.
+This page has one question of every ask and of every subset. The last three are subsets that
+[a settings file](settings.md#a-new-subset) can define. Each picture is a frame just after an event that
+the answer rests on, and the right option is bold. `python docs/gallery.py` writes the page.
 """
 
 

@@ -50,7 +50,9 @@ class SubsetSettings(Strict):
     mix: dict[LowerCase, Annotated[float, Field(ge=0, le=10**6)]] | None = None
     # Only for a new subset.
     questions: tuple[Asking, ...] = ()
-    relations: Annotated[tuple[Annotated[str, one_of(RELATIONS, "relation")], ...], BeforeValidator(listed)] = ()
+    relations: Annotated[
+        tuple[Annotated[str, one_of(RELATIONS, "relation")], ...], BeforeValidator(listed)
+    ] = ()
     tiers: tuple[Annotated[Literal["NT", "ET", "HT"], _in_case(str.upper)], ...] = ()
     references: Tables = Field((), max_length=200)  # `between` tries every pair of them
 
