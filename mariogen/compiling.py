@@ -31,12 +31,17 @@ def _widened(kind: Any) -> Any:
     return numba.int64 if integer and kind != numba.uint64 else kind
 
 
-def compiled(function: F) -> F:
+def compiled(function: F, *, forceinline: bool = False) -> F:
     """Compile a function that other compiled code calls. Called from Python, it runs as Python."""
     if numba.config.DISABLE_JIT:
         return function
     options = {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(F, _Callee(function, targetoptions=options))
+    return cast(F, _Callee(function, targetoptions=options | {"forceinline": forceinline}))
+
+
+def inlined(function: F) -> F:
+    """The same, and copied into its callers. That runs faster, but a large program compiles slowly."""
+    return compiled(function, forceinline=True)
 
 
 def entry_point(function: F) -> F:

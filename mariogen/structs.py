@@ -1,5 +1,6 @@
 """Annotated classes as NumPy records: named, typed fields for the reader, and flat memory for Numba."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -32,6 +33,11 @@ def layout(kind: Any) -> np.dtype[Any]:
 def duplicate(records: NDArray[np.void]) -> NDArray[np.void]:
     """NumPy copies records field by field; as bytes it is many times faster."""
     return records.view(np.uint8).copy().view(records.dtype)
+
+
+def concatenate(parts: Sequence[NDArray[np.void]]) -> NDArray[np.void]:
+    """As bytes too."""
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
 
 
 def overwrite(record: T, source: T) -> None:

@@ -13,7 +13,7 @@ def runs_of(keys: Ints) -> Ints:
 def ranks_in_runs(keys: Ints) -> Ints:
     """Each key's place in its run: 5 5 9 5 gives 0 1 0 0."""
     places = np.arange(len(keys))
-    starts = np.where(np.diff(keys, prepend=keys[:1]) != 0, places, 0)
+    starts = places * (np.diff(keys, prepend=keys[:1]) != 0)
     return np.asarray(places - np.maximum.accumulate(starts))
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
 from mariogen.errors import InputError
+from mariogen.qa.programs.tree import NAMED_RELATIONS
 from mariogen.schema import FPS
 from mariogen.schema.domain import Domain, Pattern
 from mariogen.toml_files import Strict, listed, one_of
@@ -28,7 +29,7 @@ ClipSeconds = Annotated[
     tuple[Annotated[float, Field(ge=1, le=120)], ...], Field(min_length=1), BeforeValidator(listed)
 ]
 SubsetName = Annotated[str, StringConstraints(pattern=r"^[A-Z][A-Z0-9_]{0,31}$"), _in_case(str.upper)]
-RELATIONS = ("none", "before", "after", "previous", "next", "when", "between")
+RelationName = Annotated[str, one_of(NAMED_RELATIONS, "relation")]
 
 
 class Asking(Strict):
@@ -50,9 +51,7 @@ class SubsetSettings(Strict):
     mix: dict[LowerCase, Annotated[float, Field(ge=0, le=10**6)]] | None = None
     # Only for a new subset.
     questions: tuple[Asking, ...] = ()
-    relations: Annotated[
-        tuple[Annotated[str, one_of(RELATIONS, "relation")], ...], BeforeValidator(listed)
-    ] = ()
+    relations: Annotated[tuple[RelationName, ...], BeforeValidator(listed)] = ()
     tiers: tuple[Annotated[Literal["NT", "ET", "HT"], _in_case(str.upper)], ...] = ()
     references: Tables = Field((), max_length=200)  # `between` tries every pair of them
 

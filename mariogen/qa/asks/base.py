@@ -177,7 +177,7 @@ class EventAsk(Ask):
         found.results["value"] = self.values(found, slice(None), found.results["selected_first"])
         found.reject(found.results["value"] == 0, Reject.NO_CLEAR_VALUE)
         self.check(found)
-        if not self.rules.always_hard:
+        if not self.rules.always_hard and found.results["matches"].max(initial=0) > 1:
             self._compare_matches(found)
 
     def require_dwell(self, found: Found, column: str) -> None:

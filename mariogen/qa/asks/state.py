@@ -30,12 +30,13 @@ class State(EventAsk):
         return log.words[self.name]
 
     def answer(self, found: Found) -> None:
-        log, clips, reference = found.log, found.clips, found.results["anchors"][:, 0]
-        opening, beyond = (log.first_event_from(clips["episode"], clips[edge]) for edge in ("begin", "end"))
-        whole = reference == NO_EVENT
+        log, clips, events = found.log, found.clips, found.results["anchors"][:, 0].copy()
+        whole = events == NO_EVENT
+        opening, beyond = (log.first_event_from(clips["episode"][whole], clips[edge][whole]) for edge in ("begin", "end"))
+        events[whole] = np.where(opening < beyond, opening, NO_EVENT)
         found.reject(whole & (found.results["matches"] > 0), Reject.NOT_UNIQUE)
-        found.reject(whole & (opening == beyond), Reject.NO_MATCH)  # only an event tells the state
-        found.results["value"] = np.append(log.derived(self.column), 0)[np.where(whole, opening, reference)]
+        found.reject(events == NO_EVENT, Reject.NO_MATCH)  # only an event tells the state
+        found.results["value"] = self.column(log)[events]
         found.reject(found.results["value"] == 0, Reject.NO_CLEAR_VALUE)
 
     def say(self, wording: Wording, value: int) -> str:

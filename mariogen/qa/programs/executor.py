@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mariogen.arrays import Ints
-from mariogen.compiling import compiled, entry_point
+from mariogen.compiling import entry_point, inlined
 from mariogen.qa.clips import Clip, Clips
 from mariogen.qa.log import NO_EVENT, Event, LoggedEvents, Matcher, matcher_of
 from mariogen.qa.programs.tree import MOST_ANCHORS, Relation, Selection, Tier
@@ -135,7 +135,7 @@ def execute(events: LoggedEvents, clips: Clips, starts: Ints, steps: Steps, resu
         run_steps(events, clips[i], steps[starts[i] : starts[i + 1]], results[starts[i] : starts[i + 1]])
 
 
-@compiled
+@inlined
 def run_steps(events: LoggedEvents, clip: Clip, steps: Steps, results: Results) -> None:
     for i in range(len(steps)):
         step, result = steps[i], results[i]
@@ -145,7 +145,7 @@ def run_steps(events: LoggedEvents, clip: Clip, steps: Steps, results: Results) 
         result.reject = reject.value
 
 
-@compiled
+@inlined
 def bind_anchors(events: LoggedEvents, clip: Clip, step: Step, earlier: Results, result: Result) -> Reject:
     """Begin a step's result from those of its anchors."""
     result.first = result.last = result.selected_first = result.selected_last = NO_EVENT
@@ -171,7 +171,7 @@ def bind_anchors(events: LoggedEvents, clip: Clip, step: Step, earlier: Results,
     return Reject.NONE
 
 
-@compiled
+@inlined
 def matches_for(events: LoggedEvents, clip: Clip, step: Step, result: Result) -> Matches:
     """The matches that bear on a step: all of the clip's, unless only nearer ones could change its pick."""
     earliest, latest, reference = -FAR, FAR, events[max(result.anchors[0], 0)]
@@ -191,7 +191,7 @@ def matches_for(events: LoggedEvents, clip: Clip, step: Step, result: Result) ->
     return find(events, clip, step.of, earliest - clip.margin, latest + clip.margin)
 
 
-@compiled
+@inlined
 def find(events: LoggedEvents, clip: Clip, matcher: Matcher, earliest: int, latest: int) -> Matches:
     """The matches of a pattern that touch the frames from `earliest` to `latest`, and show in the clip."""
     total, first, last, period = 0, NO_EVENT, NO_EVENT, clip.end - clip.begin
@@ -219,7 +219,7 @@ def find(events: LoggedEvents, clip: Clip, matcher: Matcher, earliest: int, late
     return Matches(Reject.NONE, total, first, last, period)
 
 
-@compiled
+@inlined
 def select(events: LoggedEvents, clip: Clip, step: Step, matches: Matches, result: Result) -> Reject:
     """Finish a step's result, once its anchors are bound."""
     if matches.reject != Reject.NONE:
@@ -242,7 +242,7 @@ def select(events: LoggedEvents, clip: Clip, step: Step, matches: Matches, resul
     return Reject.NONE
 
 
-@compiled
+@inlined
 def _select_by_relation(events: LoggedEvents, clip: Clip, step: Step, result: Result) -> bool:
     """Mark the matches that the relation admits. False if one isn't clearly on one side of an anchor."""
     reference, until, reach = result.anchors[0], result.anchors[1], step.rules.reach
@@ -261,7 +261,7 @@ def _select_by_relation(events: LoggedEvents, clip: Clip, step: Step, result: Re
     return True
 
 
-@compiled
+@inlined
 def _pick(events: LoggedEvents, clip: Clip, step: Step, result: Result) -> Reject:
     """Keep the nth of the selected matches. Those on the way must be countable, and none may be near it."""
     if result.selected < abs(step.picks):
@@ -281,7 +281,7 @@ def _pick(events: LoggedEvents, clip: Clip, step: Step, result: Result) -> Rejec
     return Reject.NONE
 
 
-@compiled
+@inlined
 def _nth_match(events: LoggedEvents, clip: Clip, step: Step, low: int, high: int) -> int:
     left = abs(step.picks)
     for i in range(low, high) if step.picks > 0 else range(high - 1, low - 1, -1):
@@ -292,7 +292,7 @@ def _nth_match(events: LoggedEvents, clip: Clip, step: Step, low: int, high: int
     return NO_EVENT
 
 
-@compiled
+@inlined
 def _countable(events: LoggedEvents, clip: Clip, step: Step, result: Result) -> bool:
     # To be sure that nothing else happened, a viewer must look often enough to have seen its mark.
     result.period, previous = min(result.period, clip.mark_frames), result.selected_first
@@ -305,7 +305,7 @@ def _countable(events: LoggedEvents, clip: Clip, step: Step, result: Result) -> 
     return True
 
 
-@compiled
+@inlined
 def _gap(events: LoggedEvents, one: int, other: int) -> int:
     """The frames from the end of the earlier event to the start of the later. Negative if they overlap."""
     if other == NO_EVENT:
@@ -313,7 +313,7 @@ def _gap(events: LoggedEvents, one: int, other: int) -> int:
     return int(max(events[one].frame - events[other].end, events[other].frame - events[one].end))
 
 
-@compiled
+@inlined
 def _arrived_since(events: LoggedEvents, first: int, again: int) -> bool:
     for i in range(first, again):
         if events[i].arrival and events[i].object == events[again].object:
@@ -321,6 +321,6 @@ def _arrived_since(events: LoggedEvents, first: int, again: int) -> bool:
     return False
 
 
-@compiled
+@inlined
 def is_match(event: Event, matcher: Matcher) -> bool:
     return event.signature & matcher.mask == matcher.bits

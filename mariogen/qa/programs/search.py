@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mariogen.arrays import Bools, Ints
-from mariogen.compiling import compiled, entry_point
+from mariogen.compiling import entry_point, inlined
 from mariogen.qa.asks.base import Found
 from mariogen.qa.clips import Clip, Clips
 from mariogen.qa.log import Log, LoggedEvents
@@ -30,7 +30,7 @@ from mariogen.qa.programs.executor import (
     select,
 )
 from mariogen.qa.programs.tree import MOST_ANCHORS, Relation, Tier
-from mariogen.structs import Int32, layout
+from mariogen.structs import Int32, concatenate, layout
 
 CANDIDATES_PER_CLIP = 1000  # a first guess at the room needed
 SCATTER = 0x5851F42D4C957F2D  # an odd multiplier, to hash a few numbers into one
@@ -58,7 +58,7 @@ def search(
     """The programs that are valid on each clip and in one of the tiers, and why the others were rejected."""
     found, rejects = zip(*(_search_tier(log, clips, catalogue, tier) for tier in tiers), strict=True)
     totals = np.sum(rejects, axis=0)
-    return np.concatenate(found), Counter({reason: int(totals[reject]) for reject, reason in REASONS.items()})
+    return concatenate(found), Counter({reason: int(totals[reject]) for reject, reason in REASONS.items()})
 
 
 def _search_tier(log: Log, clips: Clips, catalogue: Catalogue, tier: Tier) -> tuple[Candidates, Ints]:
@@ -128,7 +128,7 @@ def _try_all(
             step.picks = nth
 
 
-@compiled
+@inlined
 def _has_its_anchors(clause: Step, bound: Results) -> bool:
     for k in range(MOST_ANCHORS):
         if clause.anchors[k] != NO_STEP and bound[clause.anchors[k]].reject != Reject.NONE:
@@ -136,7 +136,7 @@ def _has_its_anchors(clause: Step, bound: Results) -> bool:
     return True
 
 
-@compiled
+@inlined
 def _reject_with_any_clause(step: Step, matches: Matches, tier: int) -> Reject:
     """What rules a subject out whatever the reference, so that no reference need be tried."""
     if step.rules.reach:  # its matches are those beside the reference
@@ -151,14 +151,14 @@ def _reject_with_any_clause(step: Step, matches: Matches, tier: int) -> Reject:
     return Reject.NOT_UNIQUE if step.rules.picks_one and not step.picks and matches.total > 1 else Reject.NONE
 
 
-@compiled
+@inlined
 def _relate(step: Step, clause: Step, nth: int) -> None:
     step.relation, step.picks = clause.relation, nth if nth else clause.picks
     for k in range(MOST_ANCHORS):
         step.anchors[k] = clause.anchors[k]
 
 
-@compiled
+@inlined
 def _try_one(
     events: LoggedEvents, clip: Clip, step: Step, matches: Matches, bound: Results, tier: int, result: Result
 ) -> Reject:
@@ -170,7 +170,7 @@ def _try_one(
     return Reject.OTHER_TIER if reject == Reject.NONE and result.tier != tier else reject
 
 
-@compiled
+@inlined
 def _note(candidate: Candidate, clip: int, program: int, result: Result) -> None:
     candidate.clip, candidate.program, candidate.selected = clip, program, result.selected_first
     # The matches are all those from the first to the last, so these and the anchors fix the evidence.

@@ -27,6 +27,7 @@ class Relation(IntEnum):
         return self.name.lower()
 
 
+NAMED_RELATIONS = {relation.token: relation for relation in Relation if relation != Relation.LISTED}
 NEAREST = (Relation.PREVIOUS, Relation.NEXT)
 SIDES = (Relation.BEFORE, Relation.AFTER, Relation.BETWEEN)
 
@@ -60,10 +61,9 @@ class Selection(NamedTuple):
     @classmethod
     def parse(cls, parts: Mapping[str, Any], pattern_of: PatternReader = _pattern_of) -> "Selection":
         """From its JSON or TOML. A ValueError says what is wrong with it."""
-        relations = {relation.token: relation for relation in Relation if relation != Relation.LISTED}
-        if (name := str(parts.get("relation", "none"))) not in relations:
-            raise ValueError(f"Unknown relation {name!r}. Choose from {', '.join(relations)}.")
-        relation = Relation.LISTED if "events" in parts else relations[name]
+        if (name := str(parts.get("relation", "none"))) not in NAMED_RELATIONS:
+            raise ValueError(f"Unknown relation {name!r}. Choose from {', '.join(NAMED_RELATIONS)}.")
+        relation = Relation.LISTED if "events" in parts else NAMED_RELATIONS[name]
         keys = _anchor_keys(relation)
         if unknown := set(parts) - {"of", "relation", "nth", *keys}:
             raise ValueError(f"A selection with the relation {relation.token} takes no {min(unknown)}.")

@@ -19,6 +19,7 @@ from mariogen.qa.sampling.balance import Chosen, Plan, Pool, choose_blocks, choo
 from mariogen.qa.sampling.hold_outs import is_usable
 from mariogen.qa.settings import BuildSettings
 from mariogen.schema import FPS
+from mariogen.structs import concatenate
 
 SPLIT_SHARES = (0.6, 0.2, 0.2)
 EPISODES_PER_BATCH = 8
@@ -111,7 +112,7 @@ def _search_all(
         found["clip"] = batch[found["clip"]]
         candidates.append(found)
         rejected.update(reasons)
-    return np.concatenate(candidates)
+    return concatenate(candidates)
 
 
 def _search(

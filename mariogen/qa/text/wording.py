@@ -137,7 +137,7 @@ class Wording:
         text = sentence(line.render(self._variables(program.root, synonym)))
         if program.root.is_chain:
             text = " ".join([*self._steps(program.root, synonym), text])
-        self._questions.add(text, program._replace(scene=False), line)
+        self._questions.add(text, Program(program.ask, program.root), line)
         if program.scene:
             line = _pick(self.templates.lines(SHARED, "scene"), synonym)
             text = self._questions.add(line.render(self.nouns(None) | {"question": text}), program, line)
