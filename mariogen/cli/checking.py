@@ -24,7 +24,7 @@ def audit(
     """Measure how well the questions can be answered without watching."""
     from mariogen.cli.printing import print_audit
     from mariogen.figures.sunburst import sunbursts
-    from mariogen.pipeline.audit import audit
+    from mariogen.pipeline.checks import audit
     from mariogen.store.files import locked, write_bytes, write_text
     from mariogen.store.manifest import set_folder
 
@@ -56,7 +56,7 @@ def audit(
 
 def verify(set_name: SetName = "default", data: Data = DEFAULT_DATA) -> None:
     """Check every file's checksum, every answer against the log, and the splits."""
-    from mariogen.pipeline.verify import find_faults
+    from mariogen.pipeline.checks import find_faults
 
     dataset = mariogen.load(data, set_name)
     if faults := list(find_faults(dataset)):

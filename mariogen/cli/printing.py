@@ -13,8 +13,8 @@ from rich.table import Column, Table
 from mariogen.schema import SPLITS
 
 if TYPE_CHECKING:
-    from mariogen.pipeline.audit import Audit
     from mariogen.pipeline.build import Built
+    from mariogen.pipeline.checks import Audit
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], labels: int = 1) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mariogen.arrays import Ints
 from mariogen.errors import InputError
-from mariogen.qa.groups import ranges
+from mariogen.qa.columns import ranges
 from mariogen.qa.log import Log
 from mariogen.structs import Int32, layout
 

@@ -13,11 +13,10 @@ from mariogen.qa.asks.base import MOST_OPTIONS, Ask, Pairs
 from mariogen.qa.clips import Clips
 from mariogen.qa.columns import joined, lists, texts, with_columns
 from mariogen.qa.log import Log
-from mariogen.qa.programs.run import Run, programs_in
+from mariogen.qa.programs.run import Execution, programs_in
 from mariogen.qa.programs.tree import Program, Relation
 from mariogen.qa.sampling.distractors import NO_VALUE
-from mariogen.qa.sampling.draft import Draft, random_stream
-from mariogen.qa.sampling.hold_outs import TEST, is_held_out
+from mariogen.qa.sampling.draft import TEST, Draft, is_held_out, random_stream
 from mariogen.qa.text.explanation import explain
 from mariogen.qa.text.wording import Wording
 from mariogen.schema import FPS
@@ -34,7 +33,7 @@ def question_table(draft: Draft, wording: Wording) -> pa.Table:
         draft.clips[candidates["clip"]],
         draft.catalogue.programs(candidates["program"]),
     )
-    run = Run(log, clips, programs, program_of)
+    run = Execution(log, clips, programs, program_of)
     rng = random_stream(settings, f"{draft.name} wording")
     choices = rng.integers(WORDING_CHOICES, size=len(blocks))[blocks]
     in_test = log.splits[clips["episode"]] == TEST
@@ -108,7 +107,7 @@ def reworded(log: Log | None, questions: pa.Table, wording: Wording) -> pa.Table
     words = _questions(programs, program_of, choices, in_test, wording, subset)
     words |= _answers(asks, ask_of, options, np.asarray(questions["answer_index"]), wording)
     if log:
-        words["explanation"] = explain(Run.of_stored(log, questions), wording)
+        words["explanation"] = explain(Execution.of_stored(log, questions), wording)
     return with_columns(questions, words)
 
 
@@ -178,7 +177,7 @@ def _answers(
     }
 
 
-def _option_types(run: Run, options: Ints) -> pa.Array:
+def _option_types(run: Execution, options: Ints) -> pa.Array:
     """Each option gets the first of OPTION_TYPES that is true of it."""
     types = np.full(options.shape, OPTION_TYPES.index("not_in_clip"))
     for ask, rows, found in run.by_ask():

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, NonNegativeInt
 
 from mariogen.dataset import Dataset
 from mariogen.errors import InputError
-from mariogen.qa.audit.statistics import statistics
+from mariogen.qa.audit.findings import statistics
 from mariogen.render.videos import mp4
 from mariogen.schema.question import Question, Questions
 from mariogen.store.manifest import DEFAULT_SET

@@ -18,8 +18,7 @@ from mariogen.records import WIDTH
 from mariogen.render.videos import png
 from mariogen.schema import FPS
 from mariogen.schema.question import Question
-from mariogen.viewer.steps import steps_of
-from mariogen.viewer.words import Words
+from mariogen.viewer.steps import Words, steps_of
 
 Count = Annotated[int, Field(ge=1, le=FPS)]  # of the frames that one request may ask for
 OF_EVENTS = ("event", "action", "trace", "x", "y")

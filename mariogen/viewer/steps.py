@@ -1,4 +1,4 @@
-"""The steps of a question's program: the events that it rests on, their roles, and the chain of causes."""
+"""A question as the page tells of it: in its subset's words, and with the steps of its program."""
 
 import re
 from dataclasses import asdict
@@ -7,10 +7,33 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from mariogen.annotations import HERO_NAME
+from mariogen.evaluation.prompts import Prompts
 from mariogen.qa.log import Log
-from mariogen.qa.programs.run import ANCHORS, EXCLUDED, Role, Run
+from mariogen.qa.programs.run import ANCHORS, EXCLUDED, Execution, Role
+from mariogen.qa.text.wording import sentence
 from mariogen.schema import FPS
+from mariogen.schema.domain import Pattern
 from mariogen.schema.question import SCHEMA, Question
+
+
+class Words(Prompts):
+    def answer(self, value: str) -> str:
+        """A model may give a value of any ask. What is no value, such as an order of keyframes, stays."""
+        for ask in self.wording.asks.values():
+            if value and value in ask.tokens:
+                return ask.say(self.wording, ask.value(value))
+        return value
+
+    def character(self, token: str) -> str:
+        return self.wording.lexicon.hero if token == HERO_NAME else self.names[token]
+
+    def caption(self, event: dict[str, Any]) -> str:
+        """Of a row of the events table."""
+        pattern = Pattern(event["action"], target=event["target"] or "", means=event["means"] or "")
+        told = self.wording.happening(pattern, event["place"] or "", 0)
+        return sentence(told["happened"] + (f" ({told['where']})" if told["where"] else ""))
+
 
 EVIDENCE = "evidence"
 ROLES = {
@@ -30,7 +53,10 @@ class Steps(NamedTuple):
 def steps_of(log: Log, item: Question) -> Steps:
     if item.keyframes:  # a storyboard has no program to run
         return Steps(dict.fromkeys(item.evidence, EVIDENCE), [], _sentences(item.explanation))
-    run, numbers = Run.of_stored(log, pa.Table.from_pylist([asdict(item)], SCHEMA)), log.events["number"]
+    run, numbers = (
+        Execution.of_stored(log, pa.Table.from_pylist([asdict(item)], SCHEMA)),
+        log.events["number"],
+    )
     roles = zip(numbers[run.evidence.event].tolist(), run.evidence.role.tolist(), strict=True)
     chain = numbers[[*run.links[1][::-1], *run.results["selected_first"]]].tolist()
     lines = _lines(item.explanation, run.frames_of(run.told).tolist())

@@ -11,8 +11,8 @@ from folders import MAIN, copy_of
 import mariogen
 from mariogen.evaluation.replies import LETTERS
 from mariogen.evaluation.sampling import select
-from mariogen.pipeline.audit import audit
 from mariogen.pipeline.build import build
+from mariogen.pipeline.checks import audit
 from mariogen.qa.settings import BuildSettings
 from mariogen.qa.text.templates import bundled_files
 

@@ -178,7 +178,7 @@ def test_an_options_score_depends_on_neither_its_place_nor_the_batch(streams):
 
 def test_the_high_level_is_a_softmax_within_each_group():
     states, cast = torch.randn(1, 1, 6, mcm.WIDTH), torch.randn(1, 2, mcm.WIDTH)
-    low = mcm.Level(states, torch.tensor([[True] * 5 + [False]]), torch.zeros(1, 6, len(ENEMIES)))
+    low = mcm.MatchedLevel(states, torch.tensor([[True] * 5 + [False]]), torch.zeros(1, 6, len(ENEMIES)))
     high = mcm.high_level(low, torch.tensor([[0, 0, 1, 1, 1, 0]]), cast)
     for group, items in enumerate(states[0, 0, :5].split([2, 3])):
         expected = (cast[0] @ items.T / mcm.WIDTH**0.5).softmax(-1) @ items

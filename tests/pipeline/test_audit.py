@@ -3,7 +3,7 @@ import pytest
 from folders import rows
 
 import mariogen
-from mariogen.pipeline.audit import audit
+from mariogen.pipeline.checks import audit
 from mariogen.schema.question import SCHEMA
 
 

@@ -9,8 +9,8 @@ from folders import MAIN, Play, contents, copy_of, grouped, play, rows, variant
 import mariogen
 from mariogen.errors import InputError
 from mariogen.pipeline.build import build, build_missing
+from mariogen.pipeline.checks import find_faults
 from mariogen.pipeline.config import write_starter
-from mariogen.pipeline.verify import find_faults
 from mariogen.qa.settings import BuildSettings
 from mariogen.qa.text.templates import bundled_files
 from mariogen.render import SKINS

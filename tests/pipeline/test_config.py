@@ -11,11 +11,11 @@ from mariogen.errors import InputError
 from mariogen.evaluation.sampling import select
 from mariogen.pipeline import stream
 from mariogen.pipeline.build import build, build_missing
+from mariogen.pipeline.checks import find_faults
 from mariogen.pipeline.config import Config, write_starter
 from mariogen.pipeline.logs import read_log
 from mariogen.pipeline.simulation import Simulation, SimulationSettings
 from mariogen.pipeline.subsets import BUNDLED, checked_wording, subset_named
-from mariogen.pipeline.verify import find_faults
 from mariogen.platformer import PLATFORMER
 from mariogen.qa.settings import BuildSettings
 from mariogen.viewer.steps import steps_of

@@ -13,7 +13,7 @@ from folders import contents, play
 import mariogen
 from mariogen.pipeline import simulate
 from mariogen.pipeline.build import build, build_missing
-from mariogen.pipeline.verify import find_faults
+from mariogen.pipeline.checks import find_faults
 from mariogen.playing import Keys, record
 from mariogen.qa.settings import BuildSettings
 

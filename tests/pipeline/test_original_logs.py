@@ -13,11 +13,10 @@ from hypothesis import strategies as st
 import mariogen
 from mariogen.errors import InputError
 from mariogen.export import ExportSettings, export
-from mariogen.pipeline.audit import audit
 from mariogen.pipeline.build import build
+from mariogen.pipeline.checks import audit, find_faults
 from mariogen.pipeline.recorded.importing import import_logs
 from mariogen.pipeline.recorded.original_logs import _TARGETS, read_attempts
-from mariogen.pipeline.verify import find_faults
 from mariogen.qa.settings import BuildSettings
 from mariogen.render.videos import png
 from mariogen.store.manifest import FIRST_RECORDED

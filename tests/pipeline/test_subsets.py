@@ -7,10 +7,9 @@ from commands import run
 from folders import Play, play
 
 import mariogen
-from mariogen.pipeline.audit import audit
 from mariogen.pipeline.build import build
+from mariogen.pipeline.checks import audit, find_faults
 from mariogen.pipeline.subsets import BUNDLED
-from mariogen.pipeline.verify import find_faults
 from mariogen.qa.settings import BuildSettings
 
 

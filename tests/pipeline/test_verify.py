@@ -2,7 +2,7 @@ import pytest
 from folders import copy_of, rewrite
 
 import mariogen
-from mariogen.pipeline.verify import find_faults
+from mariogen.pipeline.checks import find_faults
 
 
 @pytest.fixture

@@ -13,10 +13,10 @@ import mariogen
 from mariogen import game
 from mariogen.errors import InputError
 from mariogen.pipeline.build import build
+from mariogen.pipeline.checks import find_faults
 from mariogen.pipeline.recorded.archive import played_level
 from mariogen.pipeline.simulate import simulate
 from mariogen.pipeline.simulation import Simulation, SimulationSettings, read_levels
-from mariogen.pipeline.verify import find_faults
 from mariogen.playing import Keys, record
 from mariogen.qa.settings import BuildSettings
 from mariogen.store.files import locked

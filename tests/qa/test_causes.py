@@ -12,7 +12,7 @@ from qa.plain import ancestors
 import mariogen
 from mariogen import game
 from mariogen.pipeline.build import build
-from mariogen.pipeline.verify import find_faults
+from mariogen.pipeline.checks import find_faults
 from mariogen.platformer import PLATFORMER
 from mariogen.qa.asks import asks_of
 from mariogen.qa.programs.tree import Program

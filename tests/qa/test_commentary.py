@@ -6,8 +6,8 @@ import pytest
 from folders import copy_of
 
 import mariogen
-from mariogen.pipeline.audit import audit
 from mariogen.pipeline.build import build
+from mariogen.pipeline.checks import audit
 from mariogen.pipeline.logs import log_of, read_log
 from mariogen.platformer import PLATFORMER
 from mariogen.qa.audit.baselines import commentary_reader

@@ -14,7 +14,7 @@ from mariogen.platformer import PLATFORMER
 from mariogen.qa.asks import asks_of
 from mariogen.qa.clips import make_clips
 from mariogen.qa.programs.executor import Reject
-from mariogen.qa.programs.run import Run
+from mariogen.qa.programs.run import Execution
 from mariogen.qa.programs.tree import Program, Tier
 
 BEGIN, CLIPS = 30, 600
@@ -112,7 +112,7 @@ def executed(programs, *clips):
     asked = make_clips(
         log, episode, np.full(len(episode), BEGIN), np.array([end for _, end in clips])[episode]
     )
-    run = Run(log, asked, [Program.from_json(json.dumps(program)) for program in programs], program_of)
+    run = Execution(log, asked, [Program.from_json(json.dumps(program)) for program in programs], program_of)
     evidence = [[] for _ in episode]
     for question, event in zip(
         run.evidence.question.tolist(), log.events["number"][run.evidence.event].tolist(), strict=True

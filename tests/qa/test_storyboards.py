@@ -12,16 +12,14 @@ from folders import play, variant
 
 import mariogen
 from mariogen.errors import InputError
-from mariogen.pipeline.audit import audit
 from mariogen.pipeline.build import build
+from mariogen.pipeline.checks import audit, find_faults
 from mariogen.pipeline.logs import read_log
 from mariogen.pipeline.recorded.importing import import_logs
 from mariogen.pipeline.subsets import checked_wording
-from mariogen.pipeline.subsets.storyboard.builder import Storyboards
-from mariogen.pipeline.subsets.storyboard.clues import backdrop_period
+from mariogen.pipeline.subsets.storyboard.builder import StoryboardSubset, storyboard_faults
+from mariogen.pipeline.subsets.storyboard.keyframes import backdrop_period
 from mariogen.pipeline.subsets.storyboard.shots import DELAY, shots_of
-from mariogen.pipeline.subsets.storyboard.verification import storyboard_faults
-from mariogen.pipeline.verify import find_faults
 from mariogen.platformer import PLATFORMER
 from mariogen.qa.ordering import kendall_tau, order_text, parse_order
 from mariogen.qa.settings import BuildSettings, HoldOuts
@@ -71,7 +69,7 @@ def events(data):
 def built(data, **given):
     settings, log = BuildSettings(**given), read_log(data)
     wording = checked_wording(PLATFORMER, settings)
-    return Storyboards("STORYBOARD", PLATFORMER, settings).build(data, log, wording, None).table
+    return StoryboardSubset("STORYBOARD", PLATFORMER, settings).build(data, log, wording, None).table
 
 
 def table_of(boards):

@@ -12,8 +12,8 @@ from folders import Play, contents, copy_of, grouped, rows
 import mariogen
 from mariogen import game
 from mariogen.learn.answering import Answerer
+from mariogen.pipeline.checks import find_faults
 from mariogen.pipeline.simulation import Simulation, SimulationSettings
-from mariogen.pipeline.verify import find_faults
 from mariogen.schema.question import SCHEMA
 from mariogen.store.migrations import ADDED_COLUMNS
 from mariogen.store.tables import play_digest

@@ -16,7 +16,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from mariogen.dataset import Dataset
 from mariogen.evaluation.sampling import as_arguments, select
 from mariogen.export.layout import PROMPT_SWITCHES, PROMPTED_SCHEMA, Layout, Sharded, video_file, video_name
-from mariogen.pipeline.audit import audit
+from mariogen.pipeline.checks import audit
 from mariogen.qa.settings import BuildSettings
 from mariogen.render import legend
 from mariogen.render.videos import png

@@ -7,7 +7,7 @@ from mariogen.dataset import Dataset
 from mariogen.learn.data.examples import Examples
 from mariogen.learn.models.registry import STEP
 from mariogen.pipeline.logs import read_log
-from mariogen.qa.programs.run import ANCHORS, Run
+from mariogen.qa.programs.run import ANCHORS, Execution
 
 ROLES = ("reference", "of")
 
@@ -19,7 +19,7 @@ def evidence_counts(data: Dataset, examples: Examples) -> Ints:
     """
     rows = examples.rows("train")
     questions = examples.table.take(rows)
-    run = Run.of_stored(read_log(data), questions)
+    run = Execution.of_stored(read_log(data), questions)
     references = run.evidence.take(np.isin(run.evidence.role, ANCHORS))
     question, event = run.matches
     has_of = np.asarray(questions["action"].is_valid())[question]

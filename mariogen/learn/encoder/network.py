@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from mariogen.learn.hardware import mixed_precision, precision
-from mariogen.records import HEIGHT, TILE, WIDTH, Look, Pose
+from mariogen.records import HEIGHT, TARGET_OF, TILE, WIDTH, Look, Pose
 from mariogen.vocabulary import Action, Form, Means, Place, Stage, Target
 
 CELL = TILE // 2  # pixels of a half-size frame
@@ -102,8 +102,8 @@ class EventEncoder(nn.Module):
         """
         looks = _around(logits[..., FIRST_LOOK:FIRST_POSE].detach().float().sigmoid(), spots, SIGHT)
         seen = (looks * self.nearness(spots.action).exp()[..., None]).sum(1)
-        targets = functional.pad(seen[:, : Look.FIREBALL], (1, len(Target) - 1 - Look.FIREBALL))
-        targets[:, Target.SHELL] += seen[:, Look.RED_SHELL - 1]
+        looks, names = torch.tensor(list(TARGET_OF.items()), device=seen.device).T
+        targets = seen.new_zeros(len(seen), len(Target)).index_add(1, names, seen[:, looks - 1])
         vote: Tensor = self.trust(spots.action) * (targets / FAINT).log1p()
         return vote
 

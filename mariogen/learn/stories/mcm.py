@@ -32,7 +32,7 @@ class Variant(NamedTuple):
     annotated: bool = True
 
 
-class Level(NamedTuple):
+class MatchedLevel(NamedTuple):
     states: Tensor  # [B, O, T, D]
     present: Tensor  # bool [B, T]
     names: Tensor  # [B, T, K]: who is in each item
@@ -97,11 +97,11 @@ class Script(nn.Module):
         super().__init__()
         self.context = Context(WIDTH + len(ENEMIES))
 
-    def forward(self, batch: StoryBatch, words: nn.Embedding) -> tuple[Level, Tensor]:
+    def forward(self, batch: StoryBatch, words: nn.Embedding) -> tuple[MatchedLevel, Tensor]:
         """The low level, and the line of each of its items."""
         present = batch.script != PADDING
         states = self.context(torch.cat([words(batch.script), batch.script_names], -1), present)
-        return Level(states[:, None], present, batch.script_names), batch.lines
+        return MatchedLevel(states[:, None], present, batch.script_names), batch.lines
 
 
 class Visual(nn.Module):
@@ -113,20 +113,20 @@ class Visual(nn.Module):
         self.frame = nn.Linear(2 * WIDTH, WIDTH)
         self.context = Context(WIDTH)
 
-    def forward(self, batch: StoryBatch, _words: nn.Embedding) -> tuple[Level, Tensor]:
+    def forward(self, batch: StoryBatch, _words: nn.Embedding) -> tuple[MatchedLevel, Tensor]:
         """The low level, and the shot of each of its items."""
         pictures = self.pictures(batch.pictures * (3 / 255)).relu_().sum(2)
         characters = self.characters(batch.characters * (1 / 255)).relu_().sum(2)
         frames = self.frame(torch.cat([pictures, characters], -1))
         shots = (torch.arange(frames.shape[1], device=frames.device) // SHOT).expand(len(frames), -1)
         present, names = shots >= 0, batch.characters[..., : len(ENEMIES)].amax(2) / 255
-        return Level(self.context(frames, present)[:, None], present, names), shots
+        return MatchedLevel(self.context(frames, present)[:, None], present, names), shots
 
 
 STREAMS = {"script": Script, "visual": Visual}
 
 
-def high_level(low: Level, groups: Tensor, cast: Tensor) -> Level:
+def high_level(low: MatchedLevel, groups: Tensor, cast: Tensor) -> MatchedLevel:
     """Each line or shot as the mean of its items, weighted by attention to the characters asked about."""
     members = (functional.one_hot(groups) * low.present[..., None]).mT.float()  # [B, groups, T]
     states = low.states[:, 0]
@@ -134,7 +134,7 @@ def high_level(low: Level, groups: Tensor, cast: Tensor) -> Level:
     weights = members[:, None] * affinity[:, :, None]
     pooled = (weights.flatten(1, 2) @ states).unflatten(1, weights.shape[1:3])
     totals = (affinity @ members.mT).clamp(min=1e-10)  # a softmax within each group
-    return Level(pooled / totals[..., None], members.any(-1), (members @ low.names).clamp(max=1))
+    return MatchedLevel(pooled / totals[..., None], members.any(-1), (members @ low.names).clamp(max=1))
 
 
 class Selector(nn.Module):
@@ -149,7 +149,7 @@ class Selector(nn.Module):
         self.convolutions = nn.ModuleList(nn.Conv1d(NARROW, FILTERS, width) for width in KERNELS)
         self.score = nn.Linear(len(KERNELS) * FILTERS, 1)
 
-    def forward(self, level: Level, question: Query, options: Query) -> Tensor:
+    def forward(self, level: MatchedLevel, question: Query, options: Query) -> Tensor:
         x = self.with_question(torch.cat([level.states, *_match(level, question)], -1))
         x = (x + self.with_option(torch.cat(_match(level, options), -1))).relu_()
         x = (x * level.present[:, None, :, None]).flatten(0, 1).mT  # [B * O, NARROW, T]
@@ -159,7 +159,7 @@ class Selector(nn.Module):
         return scores.view(len(level.present), -1)
 
 
-def _match(level: Level, query: Query) -> list[Tensor]:
+def _match(level: MatchedLevel, query: Query) -> list[Tensor]:
     """For each item: the query's words that are like it, their product, and whether the two share a name."""
     likeness = query.states @ level.states.mT / WIDTH**0.5 + query.absent.mT  # [B, O, words, T]
     matched = likeness.softmax(-2).mT @ query.states

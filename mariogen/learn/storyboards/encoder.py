@@ -94,7 +94,7 @@ def word_spans(words: Tensor, starts: Tensor, stops: Tensor) -> Tensor:
     return spans.masked_fill(places >= stops[:, None], PADDING)
 
 
-class Mentions(NamedTuple):
+class ClauseSpans(NamedTuple):
     """Each clause of some storyboards."""
 
     board: Tensor
@@ -103,7 +103,7 @@ class Mentions(NamedTuple):
     stop: Tensor
 
 
-def find_mentions(boards: Boards, synopses: Synopses) -> Mentions:
+def find_mentions(boards: Boards, synopses: Synopses) -> ClauseSpans:
     rows = []
     for board, (item, keyframes) in enumerate(zip(boards.items, boards.ordered, strict=True)):
         patterns = patterns_in(item.program)
@@ -111,11 +111,11 @@ def find_mentions(boards: Boards, synopses: Synopses) -> Mentions:
         for keyframe, clause in zip(keyframes, synopses.clauses(item.question, patterns), strict=True):
             start, stop = stop, stop + len(split_words(clause))
             rows.append((board, keyframe, start, stop))
-    return Mentions(*torch.tensor(rows).T)
+    return ClauseSpans(*torch.tensor(rows).T)
 
 
 def matching_losses(
-    encoder: TextFrameEncoder, boards: Boards, mentions: Mentions, surroundings: Tensor, first_step: int
+    encoder: TextFrameEncoder, boards: Boards, mentions: ClauseSpans, surroundings: Tensor, first_step: int
 ) -> Iterator[Tensor]:
     device = next(encoder.parameters()).device
     for rows, rng in batches(len(mentions.board), MATCHING_OPTIMISER.batch, first_step):
@@ -133,7 +133,7 @@ def matching_losses(
 
 @torch.no_grad()
 def matching_accuracy(
-    encoder: TextFrameEncoder, boards: Boards, mentions: Mentions, pictures: list[Tensor]
+    encoder: TextFrameEncoder, boards: Boards, mentions: ClauseSpans, pictures: list[Tensor]
 ) -> float:
     """How often a clause is nearer to its own keyframe than to the others of its storyboard."""
     device = next(encoder.parameters()).device

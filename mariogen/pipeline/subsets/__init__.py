@@ -16,12 +16,12 @@ BUNDLED = {
     "NT": "temporal.NoTemporal",
     "ET": "temporal.EasyTemporal",
     "HT": "temporal.HardTemporal",
-    "PAIRS": "pairs.builder.Pairs",
-    "CAUSAL": "causal.Causal",
-    "YESNO": "causal.YesNo",
-    "STORY": "story.Story",
-    "STORYBOARD": "storyboard.builder.Storyboards",
-    "ORDER": "order.Order",
+    "PAIRS": "pairs.builder.PairsSubset",
+    "CAUSAL": "causal.CausalSubset",
+    "YESNO": "causal.YesNoSubset",
+    "STORY": "causal.StorySubset",
+    "STORYBOARD": "storyboard.builder.StoryboardSubset",
+    "ORDER": "order.OrderSubset",
 }
 MARIOQA = ("NT", "ET", "HT")  # the paper's, which are built by default
 
@@ -32,7 +32,7 @@ def subset_named(name: str, domain: "Domain", settings: "BuildSettings") -> "Sub
         raise InputError(
             f"Unknown subset {name!r}. Choose from {', '.join(known)}, or define it in a --config file."
         )
-    module, _, kind = BUNDLED.get(name, "custom.Custom").rpartition(".")
+    module, _, kind = BUNDLED.get(name, "custom.CustomSubset").rpartition(".")
     subset: Subset = getattr(import_module(f"{__name__}.{module}"), kind)(name, domain, settings)
     return subset
 

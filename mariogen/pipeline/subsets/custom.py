@@ -12,7 +12,7 @@ from mariogen.qa.settings import Asking, BuildSettings, SubsetSettings
 from mariogen.schema.domain import Domain, Pattern
 
 
-class Custom(BalancedSubset):
+class CustomSubset(BalancedSubset):
     per_hour = 2000
     stride = 12  # as close a search as any bundled subset's, since a narrow question is rare
     keys = (*SubsetSettings.model_fields,)

@@ -4,7 +4,7 @@ from mariogen.pipeline.subsets.base import BalancedSubset
 from mariogen.qa.programs.tree import Program, Tier
 
 
-class Order(BalancedSubset):
+class OrderSubset(BalancedSubset):
     per_hour, tiers, stride = 1500, (Tier.HT,), 80
 
     def subjects(self) -> list[Program]:

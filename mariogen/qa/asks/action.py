@@ -3,7 +3,7 @@
 import numpy as np
 
 from mariogen.arrays import Ints
-from mariogen.qa.asks.base import Ask, EventAsk, Family
+from mariogen.qa.asks.base import EventAsk
 from mariogen.qa.log import VOLUNTARY, Log
 from mariogen.qa.programs.executor import Rules
 from mariogen.qa.programs.tree import NEAREST, Relation
@@ -13,7 +13,7 @@ from mariogen.schema.domain import Domain, Pattern
 JUST = 36  # frames within which an action is just before or after the reference
 
 
-class Action(EventAsk):
+class ActionAsk(EventAsk):
     name = type = "action"
     relations = (*NEAREST, Relation.WHEN)
     # Other things are always done in a clip too, so the reference is always needed.
@@ -31,10 +31,3 @@ class Action(EventAsk):
 
     def say(self, wording: Wording, value: int) -> str:
         return str(wording.phrases(Pattern(self.token(value)), 0)["he_happened"])
-
-    def family(self, answers: int, needs_reference: bool) -> Family:
-        return Family(self.name)
-
-
-def asks(domain: Domain) -> list[Ask]:
-    return [Action(domain)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from mariogen.arrays import Bools, Floats, Ints
 from mariogen.qa.clips import Clips, events_inside
-from mariogen.qa.groups import ranges
+from mariogen.qa.columns import ranges
 from mariogen.qa.log import Log, Matchers, matcher_of, matching
 from mariogen.qa.programs.executor import Reject, Results, Rules
 from mariogen.qa.programs.tree import NEAREST, SIDES, Program, Relation, Selection, Tier
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 MOST_OPTIONS = 5
 SHORTEST_DWELL = 3  # frames for which an answer must show
+
+NEXTQA_TYPES = {Relation.NONE: "DO", Relation.BEFORE: "TP", Relation.PREVIOUS: "TP", Relation.WHEN: "TC"}
 
 Pairs = tuple[Ints, Ints]  # rows, and with each a value or an event
 NO_PAIRS: Pairs = (np.zeros(0, int), np.zeros(0, int))
@@ -66,6 +68,9 @@ class Ask:
     rules = Rules()
     flag: str | None = None  # for an ask without `of`: the flag in the signatures of the events to select
     file = SHARED  # of templates, for an ask without `of`
+    sections: Sequence[str] = ()  # of answers.jinja, that `say` uses
+    family_name = ""  # in a subset's mix, if not its own name
+    limited = False  # see Family
     options = MOST_OPTIONS
     lexicon_tokens: Sequence[str] = ()  # those that a lexicon must name, beyond the domain's
     bars = False  # whether `barred` ever gives any
@@ -74,11 +79,16 @@ class Ask:
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
 
+    @classmethod
+    def all_in(cls, domain: Domain) -> "Sequence[Ask]":
+        """Those of its kind that a domain has. A class without a name is only a base for others."""
+        return [cls(domain)] if hasattr(cls, "name") else []
+
     # What it means.
 
     def fits(self, pattern: Pattern) -> bool:
         """Whether it can be asked of these events. An ask that fits none takes no `of`."""
-        return False
+        return not self.flag and Relation.LISTED not in self.relations
 
     def subjects(self, patterns: Iterable[Pattern]) -> list[Program]:
         return [Program(self.name, Selection(pattern)) for pattern in patterns if self.fits(pattern)]
@@ -101,10 +111,6 @@ class Ask:
 
     def say(self, wording: "Wording", value: int) -> str:
         return self.token(value)
-
-    def proofread(self, wording: "Wording") -> list[tuple[str, str]]:
-        """Try the lines of the templates that word its answers, and list their files and sections."""
-        return []
 
     # Its options.
 
@@ -132,22 +138,13 @@ class Ask:
 
     def family(self, answers: int, needs_reference: bool) -> Family:
         """`answers` is the number of its subject's possible answers."""
-        return Family(self.name)
+        return Family(self.family_name or self.name, self.limited)
 
     def families(self) -> list[Family]:
         return [self.family(answers, needs) for answers in (MOST_OPTIONS, 1) for needs in (False, True)]
 
     def nextqa_type(self, root: Selection) -> str:
-        earlier = root.relation in (Relation.BEFORE, Relation.PREVIOUS)
-        return (
-            "DO"
-            if not root.relation
-            else "TC"
-            if root.relation == Relation.WHEN
-            else "TP"
-            if earlier
-            else "TN"
-        )
+        return NEXTQA_TYPES.get(root.relation, "TN")
 
     def difficulty(self, program: Program) -> int:
         """DramaQA's levels: one fact, several facts, change over time in a scene, cause in a scene."""
@@ -180,6 +177,9 @@ class EventAsk(Ask):
         if not self.rules.always_hard and found.results["matches"].max(initial=0) > 1:
             self._compare_matches(found)
 
+    def say(self, wording: "Wording", value: int) -> str:
+        return wording.lexicon.names[self.token(value)].name
+
     def require_dwell(self, found: Found, column: str) -> None:
         """An event can show for longer than its place or its target does."""
         if column in found.log.dwells:
@@ -206,11 +206,6 @@ class EventAsk(Ask):
         beyond &= events != results["anchors"][rows, 0]
         other_side = rows[beyond], self.values(found, rows[beyond], events[beyond])
         return other_side, self.happening(found.log, found.clips)
-
-    def family(self, answers: int, needs_reference: bool) -> Family:
-        if answers < MOST_OPTIONS:
-            return Family("few_answers_needs_reference" if needs_reference else "few_answers", limited=True)
-        return Family("needs_reference" if needs_reference else "place" if self.name == "place" else "target")
 
     def careless(self, found: Found) -> tuple[Bools, Floats]:
         """One takes the match at the end that the relation points to, and the other the commonest answer."""

@@ -3,17 +3,17 @@
 import numpy as np
 
 from mariogen.arrays import Ints
-from mariogen.qa.asks.base import Ask, EventAsk, Family, Found
+from mariogen.qa.asks.base import Ask, EventAsk, Found
 from mariogen.qa.log import Log
 from mariogen.qa.programs.executor import Rules
 from mariogen.qa.programs.tree import NEAREST
-from mariogen.qa.text.templates import ANSWERS
 from mariogen.qa.text.wording import Wording
 from mariogen.schema.domain import Domain
 
 
-class Change(EventAsk):
+class ChangeAsk(EventAsk):
     name = type = "change"
+    sections = ("change",)
     relations = NEAREST
     rules = Rules(picks_one=True, inclusive=True)
 
@@ -22,6 +22,10 @@ class Change(EventAsk):
         self.flag = self.state = state
         self.changes = list(dict.fromkeys(each[1:] for each in domain.states[state].transitions))
         self.tokens = ("", *(f"{before}_to_{after}" for before, after in self.changes))
+
+    @classmethod
+    def all_in(cls, domain: Domain) -> list[Ask]:
+        return [cls(domain, state)] if (state := domain.changing_state) else []
 
     def column(self, log: Log) -> Ints:
         states = ("", *self.domain.states[self.state].values)
@@ -37,15 +41,3 @@ class Change(EventAsk):
     def say(self, wording: Wording, value: int) -> str:
         before, after = (wording.lexicon.names[token] for token in self.changes[value - 1])
         return wording.answer_line(self.name, self.token(value), before=before, after=after)
-
-    def proofread(self, wording: Wording) -> list[tuple[str, str]]:
-        for value in range(1, len(self.tokens)):
-            self.say(wording, value)
-        return [(ANSWERS, self.name)]
-
-    def family(self, answers: int, needs_reference: bool) -> Family:
-        return Family(self.name)
-
-
-def asks(domain: Domain) -> list[Ask]:
-    return [Change(domain, state)] if (state := domain.changing_state) else []

@@ -9,17 +9,13 @@ from mariogen.qa.asks.base import MOST_OPTIONS, Ask, Found, Pairs
 from mariogen.qa.log import Log
 from mariogen.qa.programs.executor import Rules
 from mariogen.qa.programs.tree import SIDES, Program, Relation, Selection, Tier
-from mariogen.schema.domain import Domain, Pattern
 
 
-class Count(Ask):
+class CountAsk(Ask):
     name = type = "count"
     tokens = ()
     relations = (Relation.NONE, *SIDES)
     rules = Rules(counts=True)
-
-    def fits(self, pattern: Pattern) -> bool:
-        return True
 
     def answer(self, found: Found) -> None:
         found.results["value"] = found.results["selected"]
@@ -55,7 +51,3 @@ class Count(Ask):
         """One counts every match. The other counts half of them, where the relation is needed."""
         matches, value = found.results["matches"], found.results["value"]
         return matches == value, np.where(found.results["tier"] == Tier.HT, matches // 2, matches) == value
-
-
-def asks(domain: Domain) -> list[Ask]:
-    return [Count(domain)]

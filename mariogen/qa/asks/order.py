@@ -8,12 +8,11 @@ from mariogen.qa.asks.base import Ask, Found
 from mariogen.qa.programs.executor import Reject, Rules
 from mariogen.qa.programs.tree import Relation
 from mariogen.qa.text.wording import Wording
-from mariogen.schema.domain import Domain
 
 ORDERS = np.array(list(permutations(range(3))))
 
 
-class Order(Ask):
+class OrderAsk(Ask):
     name = type = file = "order"
     tokens = ("", *(" ".join(map(str, order + 1)) for order in ORDERS))
     relations = (Relation.LISTED,)
@@ -30,7 +29,3 @@ class Order(Ask):
 
     def say(self, wording: Wording, value: int) -> str:
         return self.token(value).replace(" ", ", ")
-
-
-def asks(domain: Domain) -> list[Ask]:
-    return [Order(domain)]

@@ -8,17 +8,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from mariogen.arrays import Bools, Floats, Ints
-from mariogen.qa.asks.base import NO_PAIRS, Ask, EventAsk, Family, Found, Pairs
+from mariogen.qa.asks.base import Ask, EventAsk, Found, Pairs
 from mariogen.qa.clips import Clips, events_inside
 from mariogen.qa.log import NO_EVENT, Log
 from mariogen.qa.programs.executor import Reject, Rules
 from mariogen.qa.programs.tree import Program, Relation, Selection
-from mariogen.qa.text.wording import Wording
 from mariogen.schema.domain import Domain
 
 
-class State(EventAsk):
-    type = "state"
+class StateAsk(EventAsk):
+    type = family_name = "state"
+    limited = True
     relations = (Relation.NONE, Relation.WHEN)
     rules = Rules()
 
@@ -26,34 +26,31 @@ class State(EventAsk):
         super().__init__(domain)
         self.name, self.flag, self.tokens = name, name, ("", *domain.states[name].values)
 
+    @classmethod
+    def all_in(cls, domain: Domain) -> list[Ask]:
+        return [cls(domain, name) for name in domain.states]
+
     def column(self, log: Log) -> Ints:
         return log.words[self.name]
 
     def answer(self, found: Found) -> None:
         log, clips, events = found.log, found.clips, found.results["anchors"][:, 0].copy()
         whole = events == NO_EVENT
-        opening, beyond = (log.first_event_from(clips["episode"][whole], clips[edge][whole]) for edge in ("begin", "end"))
+        opening, beyond = (
+            log.first_event_from(clips["episode"][whole], clips[edge][whole]) for edge in ("begin", "end")
+        )
         events[whole] = np.where(opening < beyond, opening, NO_EVENT)
         found.reject(whole & (found.results["matches"] > 0), Reject.NOT_UNIQUE)
         found.reject(events == NO_EVENT, Reject.NO_MATCH)  # only an event tells the state
         found.results["value"] = self.column(log)[events]
         found.reject(found.results["value"] == 0, Reject.NO_CLEAR_VALUE)
 
-    def say(self, wording: Wording, value: int) -> str:
-        return wording.lexicon.names[self.token(value)].name
-
     def possible(self, log: Log, subjects: Sequence[Program]) -> list[Ints]:
         return [np.setdiff1d(log.derived(self.column)[log.events["visible"]], 0)] * len(subjects)
-
-    def near_misses(self, found: Found) -> tuple[Pairs, Pairs]:
-        return NO_PAIRS, self.happening(found.log, found.clips)
 
     def happening(self, log: Log, clips: Clips) -> Pairs:
         rows, events = events_inside(log, clips)
         return np.tile(rows, 2), np.append(log.derived(self.column)[events], log.after[self.name][events])
-
-    def family(self, answers: int, needs_reference: bool) -> Family:
-        return Family(self.type, limited=True)
 
     def nextqa_type(self, root: Selection) -> str:
         is_setting = not root.relation and not self.domain.states[self.name].transitions
@@ -62,7 +59,3 @@ class State(EventAsk):
     def careless(self, found: Found) -> tuple[Bools, Floats]:
         steady, (at_the_start, commonest) = found.results["matches"] == 0, super().careless(found)
         return steady | at_the_start, np.where(steady, 1.0, commonest)
-
-
-def asks(domain: Domain) -> list[Ask]:
-    return [State(domain, name) for name in domain.states]

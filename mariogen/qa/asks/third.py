@@ -5,23 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from mariogen.arrays import Ints
-from mariogen.qa.asks.base import NO_PAIRS, Ask, EventAsk, Family, Found, Pairs
+from mariogen.qa.asks.base import NO_PAIRS, Ask, EventAsk, Found, Pairs
 from mariogen.qa.clips import Clips
 from mariogen.qa.log import Log
 from mariogen.qa.programs.executor import Reject
 from mariogen.qa.programs.tree import Program, Relation
-from mariogen.qa.text.wording import Wording
-from mariogen.schema.domain import Domain, Pattern
 
 
-class Third(EventAsk):
+class ThirdAsk(EventAsk):
     name = "third"
     tokens = ("", "beginning", "middle", "end")
     lexicon_tokens = tokens[1:]
+    limited = True
     relations = (Relation.NONE,)
-
-    def fits(self, pattern: Pattern) -> bool:
-        return True
 
     def values(self, found: Found, rows: Ints | slice, events: Ints) -> Ints:
         begin, end = found.clips["begin"][rows], found.clips["end"][rows]
@@ -36,18 +32,8 @@ class Third(EventAsk):
         found.reject(gap <= self.domain.margin, Reject.NEAR_A_BOUNDARY)
         found.limit_period(gap)
 
-    def say(self, wording: Wording, value: int) -> str:
-        return wording.lexicon.names[self.token(value)].name
-
     def possible(self, log: Log, subjects: Sequence[Program]) -> list[Ints]:
         return Ask.possible(self, log, subjects)
 
     def happening(self, log: Log, clips: Clips) -> Pairs:
         return NO_PAIRS
-
-    def family(self, answers: int, needs_reference: bool) -> Family:
-        return Family(self.name, limited=True)
-
-
-def asks(domain: Domain) -> list[Ask]:
-    return [Third(domain)]

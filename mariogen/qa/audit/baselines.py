@@ -8,11 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mariogen.arrays import Bools, Floats, Ints
-from mariogen.qa.columns import codes_of
-from mariogen.qa.groups import ranks_in_groups, ranks_in_runs
+from mariogen.qa.columns import codes_of, ranks_in_groups, ranks_in_runs
 from mariogen.qa.log import Log
 from mariogen.qa.programs.executor import Reject
-from mariogen.qa.programs.run import Run
+from mariogen.qa.programs.run import Execution
 from mariogen.qa.programs.tree import Program
 from mariogen.qa.text.commentary import as_told
 
@@ -100,7 +99,7 @@ class BlindBaselines:
         return [option, place, *ranks]
 
 
-def careless_readers(run: Run) -> dict[str, Floats]:
+def careless_readers(run: Execution) -> dict[str, Floats]:
     """The scores of readers who have the event log, but ignore the reference or the order of events."""
     scores = np.zeros((2, len(run.results)))
     for ask, rows, found in run.by_ask():
@@ -112,7 +111,7 @@ def careless_readers(run: Run) -> dict[str, Floats]:
 
 def commentary_reader(log: Log, questions: pa.Table) -> Floats:
     """Each question's score if its program runs on the mentioned events, or chance if it gives no option."""
-    run = Run.of_stored(as_told(log), questions)
+    run = Execution.of_stored(as_told(log), questions)
     # Where all the matches agree, the question would be a poor one, but it has an answer.
     answered = np.isin(run.results["reject"], (Reject.NONE, Reject.SAME_ANSWERS))
     guesses = [

@@ -1,7 +1,8 @@
-"""How far a subset can be answered without watching."""
+"""What an audit finds: how far a subset can be answered without watching, and its statistics."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,9 +11,10 @@ import pyarrow.compute as pc
 from mariogen.arrays import Bools, Floats, Ints
 from mariogen.qa.audit.baselines import BlindBaselines, careless_readers
 from mariogen.qa.audit.intervals import Estimate, Resampler
+from mariogen.qa.clips import clips_of, events_inside
 from mariogen.qa.columns import codes_of
 from mariogen.qa.log import Log
-from mariogen.qa.programs.run import Run
+from mariogen.qa.programs.run import Execution
 
 TOLERANCE = 2.0  # points above chance, which a baseline's whole interval must pass to be a leak
 FEWEST_QUESTIONS, FEWEST_EPISODES = 500, 20
@@ -64,7 +66,9 @@ def audit_subset(
         return []
     test, blind = questions.filter(baselines.test), baselines.all()
     careless = (
-        careless_readers(Run.of_stored(log, test)) if log and test["bare_question"].null_count == 0 else {}
+        careless_readers(Execution.of_stored(log, test))
+        if log and test["bare_question"].null_count == 0
+        else {}
     )
     careless |= {name: read(log, test) for name, read in readers.items() if log}
     chance = 1 / np.asarray(pc.list_value_length(test["options"]))
@@ -112,3 +116,27 @@ def slices(questions: pa.Table) -> Iterator[tuple[str, Bools]]:
         }
     yield "all", np.ones(len(questions), bool)
     yield from ((name, rows) for name, rows in parts.items() if rows.any())
+
+
+def statistics(log: Log, questions: pa.Table) -> dict[str, Any]:
+    def distinct(*columns: str) -> pa.Table:
+        return questions.select(columns).group_by(columns).aggregate([([], "count_all")])
+
+    clips = questions.group_by(["episode", "begin", "end"]).aggregate([("id", "min")])
+    clips = clips.rename_columns({"id_min": "id"})
+    texts = pc.utf8_lower(distinct("question")["question"])
+    words = pc.utf8_trim(pc.unique(pc.list_flatten(pc.utf8_split_whitespace(texts))), ",.?")
+    types = distinct("type").sort_by("type").to_pydict()
+    return {
+        "questions": len(questions),
+        **{f"{name} questions": count for name, count in zip(types["type"], types["count_all"], strict=True)},
+        "distinct question-answer pairs": len(distinct("question", "answer")),
+        "programs": len(distinct("program")),
+        "answers": len(distinct("value")),
+        "question words": len(pc.unique(words)),
+        "clips": len(clips),
+        "events a clip": round(len(events_inside(log, clips_of(log, clips))[0]) / len(clips), 1),
+        "commonest answer, %": round(
+            100 * pc.max(distinct("value")["count_all"]).as_py() / len(questions), 1
+        ),
+    }

@@ -11,7 +11,7 @@ from mariogen.qa.clips import Clips
 from mariogen.qa.columns import codes_of, joined, texts
 from mariogen.qa.log import Log
 from mariogen.qa.programs.executor import Reject
-from mariogen.qa.programs.run import Run
+from mariogen.qa.programs.run import Execution
 from mariogen.qa.programs.tree import Tier
 from mariogen.qa.table import clip_names, evidence_columns
 from mariogen.qa.text.wording import Wording
@@ -23,7 +23,7 @@ def program_checks(
     log: Log, questions: pa.Table, tiers: Collection[Tier], wording: Wording
 ) -> dict[str, Bools]:
     """The faults that a question with a program could have, each with the rows that have it."""
-    run = Run.of_stored(log, questions)
+    run = Execution.of_stored(log, questions)
     clear = run.results["reject"] == Reject.NONE
     answered = clear, run.ask_of, run.results["value"]
     values = texts(lambda clear, ask, value: run.asks[ask].token(value) if clear else None, *answered)
@@ -99,7 +99,7 @@ def _right_options(questions: pa.Table) -> pa.Array:
     return pc.list_flatten(questions["options"]).take(places)
 
 
-def _offers_a_barred_value(run: Run, questions: pa.Table) -> Bools:
+def _offers_a_barred_value(run: Execution, questions: pa.Table) -> Bools:
     options, failed = questions["option_values"].combine_chunks(), np.zeros(len(questions), bool)
     for ask, rows, found in run.by_ask():
         places, values = ask.barred(run.log, found.results["selected_first"])

@@ -16,8 +16,7 @@ from mariogen.errors import InputError
 from mariogen.qa.asks import asks_of
 from mariogen.qa.asks.base import NO_PAIRS, Ask, Found, Pairs
 from mariogen.qa.clips import Clips, clips_of
-from mariogen.qa.columns import codes_of
-from mariogen.qa.groups import ranges
+from mariogen.qa.columns import codes_of, ranges
 from mariogen.qa.log import Log
 from mariogen.qa.programs.executor import INNER, RESULT, STEP, Reject, Results, execute, step_of
 from mariogen.qa.programs.tree import Program, Relation
@@ -56,7 +55,7 @@ class Mentions(NamedTuple):
         return Mentions(*(column[rows] for column in self))
 
 
-class Run:
+class Execution:
     def __init__(self, log: Log, clips: Clips, programs: Sequence[Program], program_of: Ints) -> None:
         """Question i is `programs[program_of[i]]`, asked of `clips[i]`."""
         self.log, self.clips, self.programs, self.program_of = log, clips, programs, program_of
@@ -77,7 +76,7 @@ class Run:
             self.results[rows] = found.results
 
     @classmethod
-    def of_stored(cls, log: Log, questions: pa.Table) -> "Run":
+    def of_stored(cls, log: Log, questions: pa.Table) -> "Execution":
         """Run the programs of a table of questions again."""
         program_of, programs = programs_in(log.domain, questions)
         return cls(log, clips_of(log, questions), programs, program_of)

@@ -14,7 +14,7 @@ from mariogen.arrays import Bools, Ints
 from mariogen.qa.asks import asks_of
 from mariogen.qa.asks.base import MOST_OPTIONS, NO_PAIRS
 from mariogen.qa.clips import Clips
-from mariogen.qa.groups import ranks_in_groups, ranks_in_runs, runs_of, stable_order
+from mariogen.qa.columns import ranks_in_groups, ranks_in_runs, runs_of, stable_order
 from mariogen.qa.log import Log
 from mariogen.qa.programs.catalogue import Catalogue
 from mariogen.qa.programs.search import Candidates

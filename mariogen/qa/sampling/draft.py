@@ -1,4 +1,4 @@
-"""From a log to a balanced choice of questions."""
+"""From a log to a balanced choice of questions, with what is held out kept from training."""
 
 import math
 from collections import Counter
@@ -9,16 +9,15 @@ from functools import partial
 
 import numpy as np
 
-from mariogen.arrays import Ints
+from mariogen.arrays import Bools, Ints
 from mariogen.qa.clips import Clips, sample_clips
-from mariogen.qa.groups import ranks_in_runs
+from mariogen.qa.columns import ranks_in_runs
 from mariogen.qa.log import Log
 from mariogen.qa.programs.catalogue import Catalogue
 from mariogen.qa.programs.search import Candidates, distinct, search
 from mariogen.qa.sampling.balance import Chosen, Plan, Pool, choose_blocks, choose_capped
-from mariogen.qa.sampling.hold_outs import is_usable
-from mariogen.qa.settings import BuildSettings
-from mariogen.schema import FPS
+from mariogen.qa.settings import BuildSettings, HoldOuts
+from mariogen.schema import FPS, SPLITS
 from mariogen.structs import concatenate
 
 SPLIT_SHARES = (0.6, 0.2, 0.2)
@@ -143,3 +142,18 @@ def _choose_strictest(pool: Pool, size: int, enough: int, rng: np.random.Generat
         rest = pool._replace(candidates=pool.candidates[unused], mixes_lengths=True)
         chosen = _join([chosen, choose_blocks(rest, enough - len(chosen.candidates), width, rng)])
     return chosen
+
+
+TEST = SPLITS.index("test")
+
+
+def is_held_out(log: Log, hold_outs: HoldOuts) -> Bools:
+    """For each event."""
+    return log.matches(hold_outs.patterns(log.domain))
+
+
+def is_usable(log: Log, clips: Clips, hold_outs: HoldOuts) -> Bools:
+    """Only a test clip may show a held-out event, or even its mark."""
+    held_before = np.append(0, np.cumsum(is_held_out(log, hold_outs)))
+    clean = held_before[clips["high"]] == held_before[clips["low"]]
+    return np.asarray(clean | (log.splits[clips["episode"]] == TEST))

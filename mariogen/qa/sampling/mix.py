@@ -7,7 +7,7 @@ import numpy as np
 
 from mariogen.arrays import Floats, Ints
 from mariogen.qa.asks.base import Family
-from mariogen.qa.groups import ranks_in_groups
+from mariogen.qa.columns import ranks_in_groups
 
 
 class Blocks(NamedTuple):

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mariogen.qa.columns import joined, lists, texts
-from mariogen.qa.programs.run import Role, Run
+from mariogen.qa.programs.run import Execution, Role
 from mariogen.qa.programs.tree import Program
 from mariogen.qa.text.templates import CHAINS, EXPLANATION
 from mariogen.qa.text.wording import Wording, sentence
@@ -22,7 +22,7 @@ SECTIONS = {
 }
 
 
-def explain(run: Run, wording: Wording) -> pa.Array:
+def explain(run: Execution, wording: Wording) -> pa.Array:
     log, told, results = run.log, run.told, run.results
     signatures, sorts = log.sorts
     examples = np.zeros(len(signatures), int)  # events of one signature have one pattern

@@ -7,7 +7,7 @@ from typing import Any
 from mariogen.errors import InputError
 from mariogen.qa.programs.tree import Program
 from mariogen.qa.text.explanation import SECTIONS
-from mariogen.qa.text.templates import CHAINS, EXPLANATION, PROMPT, SHARED
+from mariogen.qa.text.templates import ANSWERS, CHAINS, EXPLANATION, PROMPT, SHARED
 from mariogen.qa.text.wording import CLAUSES, Meanings, Wording
 
 Section = tuple[str, str]  # a file, and a title
@@ -44,7 +44,9 @@ def proofread(
         for line in wording.templates.lines(*section):
             line.prove(variables)
     for ask in wording.asks.values():
-        known.update(ask.proofread(wording))
+        known.update(product([ANSWERS], ask.sections))
+        for value in range(1, len(ask.tokens)) if ask.sections else ():
+            ask.say(wording, value)
     for file, title in {wording.section_of(program) for _, program in programs} | set(
         product([SHARED], PHRASES)
     ):

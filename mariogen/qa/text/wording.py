@@ -12,8 +12,7 @@ from mariogen.qa.log import Log
 from mariogen.qa.programs.tree import Program, Relation, Selection
 from mariogen.qa.settings import BuildSettings
 from mariogen.qa.text.lexicon import Name
-from mariogen.qa.text.sandbox import Line
-from mariogen.qa.text.templates import ANSWERS, CHAINS, SHARED, Templates
+from mariogen.qa.text.templates import ANSWERS, CHAINS, SHARED, Line, Templates
 from mariogen.schema.domain import Domain, Pattern
 
 CLAUSES = {

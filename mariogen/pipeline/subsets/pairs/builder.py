@@ -20,19 +20,25 @@ from mariogen.pipeline.logs import dwells_of, log_of
 from mariogen.pipeline.recorded.archive import played_level
 from mariogen.pipeline.simulation import Simulation
 from mariogen.pipeline.subsets.base import Made, ProgramSubset
-from mariogen.pipeline.subsets.pairs.choice import PairKind, choose_pairs, differing_questions
-from mariogen.pipeline.subsets.pairs.twins import LEAD_IN, LEAD_OUT, Fork, try_forks
+from mariogen.pipeline.subsets.pairs.twins import (
+    LEAD_IN,
+    LEAD_OUT,
+    Fork,
+    PairKind,
+    choose_pairs,
+    differing_questions,
+    try_forks,
+)
 from mariogen.progress import say, working
 from mariogen.qa.audit.verification import name_faults, pair_checks, program_checks
 from mariogen.qa.clips import Clips, make_clips, sample_clips
 from mariogen.qa.columns import with_columns
 from mariogen.qa.log import Log
-from mariogen.qa.programs.run import Run
+from mariogen.qa.programs.run import Execution
 from mariogen.qa.programs.search import CANDIDATE, Candidates
 from mariogen.qa.programs.tree import Program, Tier
 from mariogen.qa.sampling.balance import Chosen, draw_options
-from mariogen.qa.sampling.draft import NOT_CHOSEN, Draft, random_stream
-from mariogen.qa.sampling.hold_outs import is_usable
+from mariogen.qa.sampling.draft import NOT_CHOSEN, Draft, is_usable, random_stream
 from mariogen.qa.table import digests, question_table
 from mariogen.qa.text.wording import Wording
 from mariogen.records import Dwells, Events
@@ -46,7 +52,7 @@ EPISODES_PER_BATCH = 64
 TWINS_PER_SHARD = 1024
 
 
-class Pairs(ProgramSubset):
+class PairsSubset(ProgramSubset):
     per_hour, tiers = 1800, (Tier.NT, Tier.HT)
 
     def subjects(self) -> list[Program]:
@@ -69,7 +75,7 @@ class Pairs(ProgramSubset):
 
 
 class PairBuilder:
-    def __init__(self, subset: Pairs, data: Dataset, log: Log) -> None:
+    def __init__(self, subset: PairsSubset, data: Dataset, log: Log) -> None:
         self.subset, self.catalogue, self.settings = subset, subset.catalogue, subset.settings
         self.data, self.log = data, log
         self.simulation = Simulation.of(data.folder)
@@ -197,7 +203,9 @@ class PairBuilder:
         clips = rng.permuted(clips, axis=1).ravel()  # either may come first
         candidates, pair = np.zeros(len(clips), CANDIDATE), np.arange(len(clips)) // 2
         candidates["clip"], candidates["program"] = np.arange(len(clips)), programs[pair]
-        answers = Run(log, clips, *self.catalogue.programs(programs[pair])).results["value"].reshape(-1, 2)
+        answers = (
+            Execution(log, clips, *self.catalogue.programs(programs[pair])).results["value"].reshape(-1, 2)
+        )
         chosen = Chosen(
             candidates, pair, draw_options(log, self.catalogue, candidates[::2], answers, rng)[pair]
         )

@@ -1,6 +1,8 @@
-"""Twins: forks of recorded play in which one thing is changed."""
+"""Twins: forks of recorded play in which one thing is changed, and the questions that tell them apart."""
 
+from collections import Counter
 from collections.abc import Iterator
+from enum import IntEnum
 from itertools import combinations
 from random import Random
 from typing import NamedTuple
@@ -8,11 +10,74 @@ from typing import NamedTuple
 import numpy as np
 
 from mariogen import game
-from mariogen.pipeline.subsets.pairs.choice import PairKind
+from mariogen.arrays import Ints
 from mariogen.platformer import PLATFORMER
 from mariogen.qa.clips import Clips
+from mariogen.qa.columns import ranks_in_groups
+from mariogen.qa.log import Log
+from mariogen.qa.programs.catalogue import Catalogue
+from mariogen.qa.programs.executor import Reject
+from mariogen.qa.programs.run import Execution
+from mariogen.qa.programs.search import Candidates, distinct, search
+from mariogen.qa.programs.tree import Tier
+from mariogen.qa.sampling.draft import split_sizes
 from mariogen.records import Dwells, Events, Recording
+from mariogen.schema import FPS
 from mariogen.vocabulary import Target
+
+
+class PairKind(IntEnum):
+    ENEMY = 0  # another enemy in the same place
+    ORDER = 1  # the same events in another order
+    COUNT = 2  # one event fewer
+
+
+def differing_questions(
+    catalogue: Catalogue, log: Log, clips: Clips, twin_log: Log, twin_clips: Clips, kinds: Ints, fps: float
+) -> tuple[Candidates, Counter[str]]:
+    """The candidates on each clip to which its twin gives another answer, for the reason that it was made."""
+    found, rejected = search(log, clips, catalogue, (Tier.NT, Tier.HT))
+    counts = catalogue.subject_steps["rules"]["counts"][catalogue.subject_of(found["program"])]
+    fitting = counts == (kinds[found["clip"]] == PairKind.COUNT)
+    found, counts = found[fitting], counts[fitting]
+    theirs = Execution(twin_log, twin_clips[found["clip"]], *catalogue.programs(found["program"])).results
+
+    clear = (theirs["reject"] == Reject.NONE) & (np.minimum(found["period"], theirs["period"]) * fps >= FPS)
+    differs = np.where(counts, found["value"] == theirs["value"] + 1, found["value"] != theirs["value"])
+    kept = distinct(found[clear & differs], clips)
+
+    rejected["in doubt on the twin"] = int((~clear).sum())
+    rejected["the twin has the same answer"] = int((clear & ~differs).sum())
+    rejected["repeats another question"] = int((clear & differs).sum()) - len(kept)
+    return kept, rejected
+
+
+def choose_pairs(
+    catalogue: Catalogue,
+    candidates: Candidates,
+    kinds: Ints,
+    splits: Ints,
+    size: int,
+    rng: np.random.Generator,
+) -> Candidates:
+    """At most one candidate for each twin. Kinds take turns, and within them subjects and their answers."""
+    if not len(candidates):
+        return candidates
+    values = candidates["value"].max() + 1
+    meanings = catalogue.subject_of(candidates["program"]) * values + candidates["value"]
+    plenty = np.bincount(meanings)[meanings]
+    candidates = candidates[
+        ranks_in_groups(candidates["clip"], rng.random(len(plenty)) * np.sqrt(plenty)) == 0
+    ]
+
+    meanings = catalogue.subject_of(candidates["program"]) * values + candidates["value"]
+    split = splits[candidates["clip"]]
+    group, luck = split * len(PairKind) + kinds[candidates["clip"]], rng.random(len(candidates))
+    turn_in_kind = ranks_in_groups(group, ranks_in_groups(group << 16 | meanings, luck) + luck)
+    return np.asarray(
+        candidates[ranks_in_groups(split, turn_in_kind + luck) < split_sizes(size, splits)[split]]
+    )
+
 
 LEAD_IN, LEAD_OUT = PLATFORMER.mark_frames, PLATFORMER.margin + 1  # frames that bear on a clip
 # The share of clips on which each kind is tried. Some kinds less often leave the rest of a clip as it was.

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from mariogen.arrays import Ints
-from mariogen.pipeline.subsets.storyboard.clues import CLUES, SceneryOf, Tally, Views, views_of
+from mariogen.pipeline.subsets.storyboard.keyframes import CLUES, SceneryOf, Tally, Views, views_of
 from mariogen.pipeline.subsets.storyboard.shots import shots_of
 from mariogen.qa.audit.findings import Finding
 from mariogen.qa.audit.intervals import Estimate, Resampler

@@ -6,7 +6,7 @@ from itertools import product
 from random import Random
 
 from mariogen.errors import InputError
-from mariogen.qa.text.sandbox import Line
+from mariogen.qa.text.templates import Line
 from mariogen.qa.text.wording import SYNONYMS, Wording, sentence
 from mariogen.schema.domain import Pattern
 
