@@ -7,13 +7,7 @@ from dataclasses import asdict
 from typer import Exit
 
 import mariogen
-from mariogen.cli.options import (
-    DEFAULT_DATA,
-    Data,
-    SetName,
-    Subsets,
-    names_in,
-)
+from mariogen.cli.options import DEFAULT_DATA, Data, SetName, Subsets, names_in
 
 
 def audit(

@@ -5,14 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from mariogen.cli.options import (
-    DEFAULT_DATA,
-    ConfigFile,
-    Data,
-    Difficulty,
-    OverwriteFile,
-    Seed,
-)
+from mariogen.cli.options import DEFAULT_DATA, ConfigFile, Data, Difficulty, OverwriteFile, Seed
 from mariogen.errors import InputError
 
 

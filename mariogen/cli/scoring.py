@@ -8,17 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 import mariogen
-from mariogen.cli.options import (
-    DEFAULT_DATA,
-    Data,
-    Fps,
-    Frames,
-    Lexicon,
-    Limit,
-    SetName,
-    Subsets,
-    names_in,
-)
+from mariogen.cli.options import DEFAULT_DATA, Data, Fps, Frames, Lexicon, Limit, SetName, Subsets, names_in
 
 if TYPE_CHECKING:
     from mariogen.evaluation.scoring.report import Report

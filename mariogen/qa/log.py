@@ -56,7 +56,7 @@ class Log:
     domain: Domain
     episodes: pa.Table
     events: LoggedEvents  # by episode and then by frame
-    rows: Ints  # each event's episode
+    episode_of: Ints
     words: Mapping[str, Ints]  # by column, each event's token
     after: Mapping[str, Ints]  # by state, its token once each event has happened
     dwells: Mapping[str, Ints]  # by column, for how many frames each event's token can be read, if measured
@@ -77,12 +77,14 @@ class Log:
 
         rows = np.asarray(pc.index_in(table["episode"], episodes["episode"])).astype(np.int64)
         words = {name: _numbers(table[name], tokens) for name, tokens in domain.columns.items() if tokens}
-        events, firsts = np.zeros(len(table), EVENT), np.searchsorted(rows, rows)
+        events, indices = np.zeros(len(table), EVENT), np.arange(len(table))
         events["frame"], events["end"] = table["frame"], column("end_frame", table["frame"])
-        events["number"], events["object"] = np.arange(len(rows)) - firsts, column("object", 0)
+        events["number"], events["object"] = table["event"], column("object", indices)
         events["trace"] = column("trace", events["end"] - events["frame"] + domain.mark_frames)
-        events["visible"], events["cause"] = column("visible", True), column("cause", NO_EVENT)
-        events["cause"] += firsts * (events["cause"] != NO_EVENT)
+        events["visible"], causes = column("visible", True), np.asarray(column("cause", NO_EVENT))
+        events["cause"] = pc.index_in(rows << 32 | causes, pa.array(rows << 32 | events["number"])).fill_null(
+            NO_EVENT
+        )
         actions = [
             (False, False),
             *((action.arrival, action.voluntary) for action in domain.actions.values()),
@@ -138,17 +140,17 @@ class Log:
         return {}
 
     @cached_property
-    def sorts(self) -> tuple[Ints, Ints]:
+    def signatures(self) -> tuple[Ints, Ints]:
         """The distinct signatures, and each event's index among them."""
         return np.unique(self.events["signature"], return_inverse=True)
 
     @cached_property
     def _starts(self) -> Ints:
-        return np.asarray(self.rows << 32 | self.events["frame"])
+        return np.asarray(self.episode_of << 32 | self.events["frame"])
 
     @cached_property
     def _ends(self) -> Ints:
-        return np.maximum.accumulate(self.rows << 32 | self.events["end"])
+        return np.maximum.accumulate(self.episode_of << 32 | self.events["end"])
 
     def _sign(self, fields: Mapping[str, Ints | Bools]) -> None:
         for name, numbers in fields.items():

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mariogen.arrays import Bools, Ints
-from mariogen.qa.asks.base import MOST_OPTIONS, Ask, Pairs
+from mariogen.qa.asks.base import MOST_OPTIONS, Ask, RowPairs
 from mariogen.qa.clips import Clips
 from mariogen.qa.columns import joined, lists, texts, with_columns
 from mariogen.qa.log import Log
@@ -79,7 +79,7 @@ def clip_columns(log: Log, clips: Clips, wording: Wording) -> dict[str, Any]:
     }
 
 
-def evidence_columns(log: Log, clips: Clips, evidence: Pairs, wording: Wording) -> dict[str, Any]:
+def evidence_columns(log: Log, clips: Clips, evidence: RowPairs, wording: Wording) -> dict[str, Any]:
     """`evidence` has each question's events, in order."""
     question, event = evidence
     events, counts = log.events.take(event), np.bincount(question, minlength=len(clips))

@@ -159,7 +159,7 @@ questions = [
 clip_seconds = 10
 tiers = ["HT"]
 relations = ["previous", "between", "when"]
-questions = [{ ask = "place", of = { action = "jump" } }, { ask = "form" }]
+questions = [{ ask = "place", of = { action = "jump" } }, { ask = "form" }, { ask = "action" }]
 references = [
     { of = { action = "kill" }, nth = 2 },
     { of.action = "kill", relation = "after", nth = 1, reference = { of.action = "eat", nth = -1 } },
@@ -182,6 +182,7 @@ def test_a_new_subset_may_use_the_whole_tree(folder, saved, tmp_path):
         assert (value, evidence) == (item["value"], item["evidence"])
         steps = re.findall(r"Event (\d) is", item["question"])
         assert re.findall(r"which is event (\d)", item["explanation"]) == steps
+        assert item["ask"] != "action" or "before the reference" not in item["explanation"]
         assert bool(steps) == (item["subset"] == "CHAIN")
     chain = next(item for item in data.questions("CHAIN") if item.hops == 2)
     shown = steps_of(read_log(data), chain)

@@ -118,6 +118,8 @@ class Clip:
         chosen, side = select(program, others, anchors), on_its_side(program, others, anchors)
         is_nearest = (program.get("relation"), position(program)) in NEAREST
         needed = (1 if is_nearest else len(side)) < len(found)
+        if (nth := position(program)) and not is_nearest:  # it may pick the clip's own nth
+            needed = chosen != [found[nth - (nth > 0)]]
         return chosen, others, len(found), "HT" if anchors and needed else "ET" if anchors else "NT"
 
 

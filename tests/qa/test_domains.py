@@ -10,6 +10,7 @@ import pytest
 from folders import grouped
 from qa import plain
 
+from mariogen.errors import InputError
 from mariogen.pipeline.subsets import check_settings, subset_named
 from mariogen.pipeline.workers import threads
 from mariogen.qa.audit.findings import audit_subset
@@ -115,3 +116,17 @@ def test_its_questions_are_right_and_balanced(kitchen, name):
         assert np.array(list(values), int).max() > 70
     else:
         assert len(values & set(THINGS)) > 128 and set(COOKS) <= values
+
+
+def test_events_keep_their_own_numbers_and_causes():
+    rows = [(5, 30, None), (5, 10, 30), (6, 10, None), (6, 30, 10)]
+    alike = {"frame": 0, "action": "chop", "target": None, "actor": None}
+    events = [alike | dict(zip(("episode", "event", "cause"), row, strict=True)) for row in rows]
+    log = Log.of(KITCHEN, pa.table({"episode": [5, 6]}), pa.Table.from_pylist(events))
+    assert log.events[["number", "cause"]].tolist() == [(30, -1), (10, 0), (10, -1), (30, 2)]
+    assert len(set(log.events["object"])) == len(rows)
+
+
+def test_a_subset_that_the_domain_cannot_fill_says_so():
+    with pytest.raises(InputError, match="STORY has nothing to ask"):
+        _ = subset_named("STORY", KITCHEN, SETTINGS).plan

@@ -98,7 +98,7 @@ def log_from(steps):
     return log
 
 
-def executed(programs, *clips):
+def execution(programs, *clips):
     """Every program on each clip in turn. A clip is a log and its end."""
     episodes = pa.table({"episode": range(len(clips))})
     events = pa.Table.from_pylist(
@@ -112,10 +112,14 @@ def executed(programs, *clips):
     asked = make_clips(
         log, episode, np.full(len(episode), BEGIN), np.array([end for _, end in clips])[episode]
     )
-    run = Execution(log, asked, [Program.from_json(json.dumps(program)) for program in programs], program_of)
-    evidence = [[] for _ in episode]
+    return Execution(log, asked, [Program.from_json(json.dumps(program)) for program in programs], program_of)
+
+
+def executed(programs, *clips):
+    run = execution(programs, *clips)
+    evidence = [[] for _ in run.clips]
     for question, event in zip(
-        run.evidence.question.tolist(), log.events["number"][run.evidence.event].tolist(), strict=True
+        run.evidence.question.tolist(), run.log.events["number"][run.evidence.event].tolist(), strict=True
     ):
         evidence[question].append(event)
     results = zip(run.ask_of, run.results[["reject", "value", "tier"]].tolist(), evidence, strict=True)
@@ -218,6 +222,30 @@ def test_only_matches_that_could_change_an_inner_pick_reject_it():
         for n in (1, -1)
     )
     assert executed([first, last], (log, 150)) == [("1", "ET", [0, 1]), None]
+
+
+@pytest.mark.parametrize(
+    ("relation", "nth", "tier"), [("before", 2, "ET"), ("after", -1, "ET"), ("after", 2, "HT")]
+)
+def test_an_nth_needs_its_relation_only_if_that_changes_its_pick(relation, nth, tier):
+    program = {"ask": "target", "of": KILL, "relation": relation, "reference": JUMP, "nth": nth}
+    assert executed([program], (kills_around_a_jump(45, 60, 100, 120), 150))[0].subset == tier
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        {"ask": "action", "relation": "next", "reference": JUMP},
+        {
+            "ask": "stage",
+            "relation": "when",
+            "reference": {"of": KILL, "relation": "next", "reference": JUMP},
+        },
+    ],
+)
+def test_min_fps_keeps_a_match_on_the_other_side_out_of_the_references_frame(program):
+    run = execution([program], (kills_around_a_jump(71, 100), 150))
+    assert run.results[["reject", "period"]].tolist() == [(Reject.NONE, 9)]
 
 
 def kills_around_a_jump(*frames):

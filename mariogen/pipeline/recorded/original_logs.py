@@ -15,18 +15,7 @@ from mariogen.errors import InputError, describe, read_text
 from mariogen.platformer import PLATFORMER
 from mariogen.records import EVENT, HERO, Events
 from mariogen.schema import FPS
-from mariogen.vocabulary import (
-    BLOCKS,
-    ENEMIES,
-    ITEMS,
-    Action,
-    Form,
-    Means,
-    Outcome,
-    Place,
-    Stage,
-    Target,
-)
+from mariogen.vocabulary import BLOCKS, ENEMIES, ITEMS, Action, Form, Means, Outcome, Place, Stage, Target
 
 MAX_BYTES = 50_000_000  # an hour of play is about 2 MB
 MAX_FRAME = 100 * 3600 * FPS

@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from mariogen.dataset import Dataset
+from mariogen.errors import InputError
 from mariogen.progress import say
 from mariogen.qa.asks import asks_of
-from mariogen.qa.audit.findings import Finding, audit_subset
+from mariogen.qa.audit.findings import Finding, Reader, audit_subset
 from mariogen.qa.audit.verification import name_faults, program_checks
 from mariogen.qa.log import Log
 from mariogen.qa.programs.catalogue import Catalogue
@@ -39,6 +40,7 @@ class Subset:
     clip_seconds: tuple[float, ...] | None = None  # by default, those of the settings
     mix: ClassVar[Mapping[str, float]] = {}  # the share of each family; without any, they take turns
     keys: tuple[str, ...] = ("per_hour",)  # what its table in a settings file may hold
+    readers: ClassVar[Mapping[str, Reader]] = {}  # of the log, that the audit tries beside its own
     sections: Sequence[Section] = ()  # of the templates, that `proofread` tries
 
     def __init__(self, name: str, domain: Domain, settings: BuildSettings) -> None:
@@ -53,7 +55,7 @@ class Subset:
         raise NotImplementedError
 
     def audit(self, data: Dataset, log: Log, questions: pa.Table) -> list[Finding]:
-        return audit_subset(log, self.name, questions)
+        return audit_subset(log, self.name, questions, self.readers)
 
     def examples(self) -> Iterable[Program]:
         """Programs that between them use every line that its questions could."""
@@ -111,7 +113,9 @@ class ProgramSubset(Subset):
     def catalogue(self) -> Catalogue:
         in_a_tier = {tier != Tier.NT for tier in self.tiers}
         relations = [relation for relation in self.relations if bool(relation) in in_a_tier]
-        return Catalogue(self.domain, self.subjects(), relations, self.references)
+        if not (subjects := self.subjects()):
+            raise InputError(f"{self.name} has nothing to ask about these events.")
+        return Catalogue(self.domain, subjects, relations, self.references)
 
     def faults(self, log: Log, questions: pa.Table, wording: Wording) -> Iterator[str]:
         return name_faults("question", questions["id"], program_checks(log, questions, self.tiers, wording))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mariogen.arrays import Ints
-from mariogen.qa.asks.base import EventAsk
+from mariogen.qa.asks.base import ColumnAsk
 from mariogen.qa.log import VOLUNTARY, Log
 from mariogen.qa.programs.executor import Rules
 from mariogen.qa.programs.tree import NEAREST, Relation
@@ -13,11 +13,11 @@ from mariogen.schema.domain import Domain, Pattern
 JUST = 36  # frames within which an action is just before or after the reference
 
 
-class ActionAsk(EventAsk):
+class ActionAsk(ColumnAsk):
     name = type = "action"
     relations = (*NEAREST, Relation.WHEN)
     # Other things are always done in a clip too, so the reference is always needed.
-    rules = Rules(picks_one=True, inclusive=True, always_hard=True, reach=JUST)
+    rules = Rules(picks_one=True, inclusive=True, always_hard=True, window=JUST)
     flag = VOLUNTARY
     has_distractors = True
 

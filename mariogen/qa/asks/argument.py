@@ -1,13 +1,13 @@
 """`target`, `means`, `place` and `actor`: that column of the selected event."""
 
 from mariogen.arrays import Ints
-from mariogen.qa.asks.base import MOST_OPTIONS, Ask, EventAsk, Family, Found
+from mariogen.qa.asks.base import MOST_OPTIONS, Ask, ColumnAsk, Family, Found
 from mariogen.qa.log import Log
 from mariogen.qa.programs.tree import Selection
 from mariogen.schema.domain import Domain, Pattern
 
 
-class ArgumentAsk(EventAsk):
+class ArgumentAsk(ColumnAsk):
     def __init__(self, domain: Domain, name: str) -> None:
         super().__init__(domain)
         self.name, self.tokens = name, ("", *domain.arguments[name])

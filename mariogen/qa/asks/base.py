@@ -22,8 +22,14 @@ SHORTEST_DWELL = 3  # frames for which an answer must show
 
 NEXTQA_TYPES = {Relation.NONE: "DO", Relation.BEFORE: "TP", Relation.PREVIOUS: "TP", Relation.WHEN: "TC"}
 
-Pairs = tuple[Ints, Ints]  # rows, and with each a value or an event
-NO_PAIRS: Pairs = (np.zeros(0, int), np.zeros(0, int))
+RowPairs = tuple[Ints, Ints]  # rows, and with each a value or an event
+NO_PAIRS: RowPairs = (np.zeros(0, int), np.zeros(0, int))
+
+
+def join_pairs(parts: Iterable[tuple[Ints, RowPairs]]) -> RowPairs:
+    """Each part has some rows of a whole, and pairs whose own rows count among those."""
+    rows, values = zip(NO_PAIRS, *((rows[places], values) for rows, (places, values) in parts), strict=True)
+    return np.concatenate(rows), np.concatenate(values)
 
 
 class Family(NamedTuple):
@@ -48,7 +54,7 @@ class Found(NamedTuple):
         """To be answered, each clip must be sampled at least once in so many frames."""
         self.results["period"] = np.minimum(self.results["period"], frames)
 
-    def matches(self) -> Pairs:
+    def matches(self) -> RowPairs:
         """Every match of each row's pattern."""
         rows, events = ranges(np.maximum(self.results["first"], 0), self.results["last"] + 1)
         found = matching(self.log.events["signature"][events], self.matchers.take(rows))
@@ -59,7 +65,7 @@ class Found(NamedTuple):
 
 
 class Ask:
-    """An answer is a *value*: a number, which is the index of its token in `tokens`."""
+    """An answer is a *value*: a number, which is the index of its token in `tokens`. The first is ""."""
 
     name: str
     tokens: Sequence[str]
@@ -67,13 +73,12 @@ class Ask:
     relations: tuple[Relation, ...] = (Relation.NONE, *SIDES, *NEAREST)
     rules = Rules()
     flag: str | None = None  # for an ask without `of`: the flag in the signatures of the events to select
-    file = SHARED  # of templates, for an ask without `of`
+    file = SHARED  # of templates, for the sections that an action's own file lacks
     sections: Sequence[str] = ()  # of answers.jinja, that `say` uses
     family_name = ""  # in a subset's mix, if not its own name
     limited = False  # see Family
     options = MOST_OPTIONS
-    lexicon_tokens: Sequence[str] = ()  # those that a lexicon must name, beyond the domain's
-    bars = False  # whether `barred` ever gives any
+    has_barred = False  # whether `barred` ever gives any
     has_distractors = False  # a subset of such asks alone offers a wrong option that happens in the clip
 
     def __init__(self, domain: Domain) -> None:
@@ -97,7 +102,7 @@ class Ask:
         """Fill in each result's `value`. Reject those that a viewer couldn't be sure of."""
         raise NotImplementedError
 
-    def links(self, found: Found) -> Pairs:
+    def links(self, found: Found) -> RowPairs:
         """The causes that each answer rests on, from the effect backwards."""
         return NO_PAIRS
 
@@ -122,15 +127,15 @@ class Ask:
         """For each row of answers, the values to draw its options from."""
         return np.tile(possible, (len(answers), 1))
 
-    def happening(self, log: Log, clips: Clips) -> Pairs:
+    def happening(self, log: Log, clips: Clips) -> RowPairs:
         """The values that some event of each clip has."""
         return NO_PAIRS
 
-    def near_misses(self, found: Found) -> tuple[Pairs, Pairs]:
+    def near_misses(self, found: Found) -> tuple[RowPairs, RowPairs]:
         """The values that the other side of the reference would give, and those that the clip shows."""
         return NO_PAIRS, self.happening(found.log, found.clips)
 
-    def barred(self, log: Log, selected: Ints) -> Pairs:
+    def barred(self, log: Log, selected: Ints) -> RowPairs:
         """The values that are partly right of each selected event, and so never a wrong option."""
         return NO_PAIRS
 
@@ -160,12 +165,9 @@ class EventAsk(Ask):
 
     rules = Rules(picks_one=True)
 
-    def column(self, log: Log) -> Ints:
-        """The value of every event of the log."""
-        raise NotImplementedError
-
     def values(self, found: Found, rows: Ints | slice, events: Ints) -> Ints:
-        return np.asarray(found.log.derived(self.column)[events])
+        """The value of each event, on the clip of its row."""
+        raise NotImplementedError
 
     def check(self, found: Found) -> None:
         """Reject where the event shows, but its value doesn't."""
@@ -177,9 +179,6 @@ class EventAsk(Ask):
         if not self.rules.always_hard and found.results["matches"].max(initial=0) > 1:
             self._compare_matches(found)
 
-    def say(self, wording: "Wording", value: int) -> str:
-        return wording.lexicon.names[self.token(value)].name
-
     def require_dwell(self, found: Found, column: str) -> None:
         """An event can show for longer than its place or its target does."""
         if column in found.log.dwells:
@@ -187,20 +186,7 @@ class EventAsk(Ask):
             found.reject(dwell < SHORTEST_DWELL, Reject.FLEETING_ANSWER)
             found.limit_period(dwell)
 
-    def possible(self, log: Log, subjects: Sequence[Program]) -> list[Ints]:
-        (signatures, sorts), seen = log.sorts, log.events["visible"]
-        given = np.zeros((len(signatures), len(self.tokens)), bool)
-        given[sorts[seen], log.derived(self.column)[seen]] = True
-        matchers = (matcher_of(self.domain, subject.root.of or self.flag) for subject in subjects)
-        return [
-            1 + np.flatnonzero(given[signatures & mask == bits, 1:].any(axis=0)) for mask, bits in matchers
-        ]
-
-    def happening(self, log: Log, clips: Clips) -> Pairs:
-        rows, events = events_inside(log, clips)
-        return rows, log.derived(self.column)[events]
-
-    def near_misses(self, found: Found) -> tuple[Pairs, Pairs]:
+    def near_misses(self, found: Found) -> tuple[RowPairs, RowPairs]:
         (rows, events), results = found.matches(), found.results
         beyond = (events < results["low"][rows]) | (events >= results["high"][rows])
         beyond &= events != results["anchors"][rows, 0]
@@ -236,3 +222,30 @@ class EventAsk(Ask):
         rows = unsure[rows]
         alike[rows[differs(rows, events) & (events != reference[rows])]] = False
         found.reject(alike, Reject.SAME_ANSWERS)
+
+
+class ColumnAsk(EventAsk):
+    """An event has the same value in every clip. By default, the lexicon names it."""
+
+    def column(self, log: Log) -> Ints:
+        """The value of every event of the log."""
+        raise NotImplementedError
+
+    def values(self, found: Found, rows: Ints | slice, events: Ints) -> Ints:
+        return np.asarray(found.log.derived(self.column)[events])
+
+    def say(self, wording: "Wording", value: int) -> str:
+        return wording.lexicon.names[self.token(value)].name
+
+    def possible(self, log: Log, subjects: Sequence[Program]) -> list[Ints]:
+        (signatures, sorts), seen = log.signatures, log.events["visible"]
+        given = np.zeros((len(signatures), len(self.tokens)), bool)
+        given[sorts[seen], log.derived(self.column)[seen]] = True
+        matchers = (matcher_of(self.domain, subject.root.of or self.flag) for subject in subjects)
+        return [
+            1 + np.flatnonzero(given[signatures & mask == bits, 1:].any(axis=0)) for mask, bits in matchers
+        ]
+
+    def happening(self, log: Log, clips: Clips) -> RowPairs:
+        rows, events = events_inside(log, clips)
+        return rows, log.derived(self.column)[events]

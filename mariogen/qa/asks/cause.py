@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mariogen.arrays import Bools, Ints
-from mariogen.qa.asks.base import NO_PAIRS, EventAsk, Found, Pairs
+from mariogen.qa.asks.base import NO_PAIRS, ColumnAsk, Found, RowPairs
 from mariogen.qa.clips import Clips, events_inside
 from mariogen.qa.log import NO_EVENT, Log
 from mariogen.qa.programs.executor import Reject
@@ -29,7 +29,7 @@ class Cause(NamedTuple):
         return "_".join(filter(None, self))
 
 
-class Chains(NamedTuple):
+class Ancestry(NamedTuple):
     """Each has an entry for every event, and a last one for NO_EVENT."""
 
     parents: Ints  # its `cause` column
@@ -49,7 +49,7 @@ def causes_of(domain: Domain) -> list[Cause]:
     return [Cause(), *named]
 
 
-def trace_chains(log: Log) -> Chains:
+def trace_causes(log: Log) -> Ancestry:
     described, parents = log.domain.causes, np.append(log.events["cause"], NO_EVENT)
     origins = _nearest_ancestor(parents, log.matches(described.origins))
     names, named_after = np.zeros(len(parents), int), np.append(np.arange(len(log.events)), NO_EVENT)
@@ -64,7 +64,7 @@ def trace_chains(log: Log) -> Chains:
         names[events] = np.where((target >= 0) & (place >= 0), numbers, 0)
         named_after[events] = np.minimum(with_target, with_place)
         first += (len(name.targets) or 1) * (len(name.places) or 1)
-    return Chains(
+    return Ancestry(
         parents, _nearest_ancestor(parents, ~log.matches(described.skipped)), origins, names, named_after
     )
 
@@ -84,9 +84,9 @@ def _nearest_ancestor(parents: Ints, wanted: Bools) -> Ints:
     return np.where(wanted[found], found, NO_EVENT)
 
 
-class CauseAsk(EventAsk):
+class CauseAsk(ColumnAsk):
     name, type = "cause", "causal"
-    bars = has_distractors = True
+    has_barred = has_distractors = True
 
     def __init__(self, domain: Domain) -> None:
         super().__init__(domain)
@@ -99,13 +99,13 @@ class CauseAsk(EventAsk):
 
     def explaining(self, log: Log) -> Ints:
         """For every event, the one whose name is the answer."""
-        return log.derived(trace_chains).causes
+        return log.derived(trace_causes).causes
 
     def column(self, log: Log) -> Ints:
-        return np.asarray(log.derived(trace_chains).names[self.explaining(log)[:-1]])
+        return np.asarray(log.derived(trace_causes).names[self.explaining(log)[:-1]])
 
-    def links(self, found: Found) -> Pairs:
-        selected, chains = found.results["selected_first"], found.log.derived(trace_chains)
+    def links(self, found: Found) -> RowPairs:
+        selected, chains = found.results["selected_first"], found.log.derived(trace_causes)
         rows, events = _ancestors(found.log, selected)
         needed = events >= chains.named_after[self.explaining(found.log)[selected]][rows]
         return rows[needed], events[needed]
@@ -125,17 +125,17 @@ class CauseAsk(EventAsk):
         (action, target, place), names = self.causes[value], wording.lexicon.names
         return wording.answer_line(action, self.token(value), it=names.get(target), where=names.get(place))
 
-    def happening(self, log: Log, clips: Clips) -> Pairs:
+    def happening(self, log: Log, clips: Clips) -> RowPairs:
         rows, events = events_inside(log, clips)
-        return rows, log.derived(trace_chains).names[events]
+        return rows, log.derived(trace_causes).names[events]
 
-    def near_misses(self, found: Found) -> tuple[Pairs, Pairs]:
+    def near_misses(self, found: Found) -> tuple[RowPairs, RowPairs]:
         return NO_PAIRS, self.happening(found.log, found.clips)
 
-    def barred(self, log: Log, selected: Ints) -> Pairs:
+    def barred(self, log: Log, selected: Ints) -> RowPairs:
         """The further causes of the same effect."""
         rows, events = _ancestors(log, selected)
-        names = log.derived(trace_chains).names[events]
+        names = log.derived(trace_causes).names[events]
         further = (names != 0) & (names != log.derived(self.column)[selected[rows]])
         return rows[further], names[further]
 
@@ -153,10 +153,10 @@ class OriginAsk(CauseAsk):
         return pattern in self.domain.causes.uses
 
     def explaining(self, log: Log) -> Ints:
-        return log.derived(trace_chains).origins
+        return log.derived(trace_causes).origins
 
 
-def _ancestors(log: Log, events: Ints) -> Pairs:
+def _ancestors(log: Log, events: Ints) -> RowPairs:
     """All the links behind each event, the nearest first."""
     rows, found = np.arange(len(events)), [NO_PAIRS]
     while len(rows):

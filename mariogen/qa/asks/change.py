@@ -3,7 +3,7 @@
 import numpy as np
 
 from mariogen.arrays import Ints
-from mariogen.qa.asks.base import Ask, EventAsk, Found
+from mariogen.qa.asks.base import Ask, ColumnAsk, Found
 from mariogen.qa.log import Log
 from mariogen.qa.programs.executor import Rules
 from mariogen.qa.programs.tree import NEAREST
@@ -11,7 +11,7 @@ from mariogen.qa.text.wording import Wording
 from mariogen.schema.domain import Domain
 
 
-class ChangeAsk(EventAsk):
+class ChangeAsk(ColumnAsk):
     name = type = "change"
     sections = ("change",)
     relations = NEAREST

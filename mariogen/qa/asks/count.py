@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mariogen.arrays import Bools, Ints
-from mariogen.qa.asks.base import MOST_OPTIONS, Ask, Found, Pairs
+from mariogen.qa.asks.base import MOST_OPTIONS, Ask, Found, RowPairs
 from mariogen.qa.log import Log
 from mariogen.qa.programs.executor import Rules
 from mariogen.qa.programs.tree import SIDES, Program, Relation, Selection, Tier
@@ -35,7 +35,7 @@ class CountAsk(Ask):
         lowest = answers.min(axis=1) - rng.integers(np.maximum(MOST_OPTIONS - np.ptp(answers, axis=1), 1))
         return np.asarray(np.maximum(lowest, 0)[:, None] + np.arange(MOST_OPTIONS))
 
-    def near_misses(self, found: Found) -> tuple[Pairs, Pairs]:
+    def near_misses(self, found: Found) -> tuple[RowPairs, RowPairs]:
         """The count on the other side, and that of both sides."""
         rows = np.flatnonzero(found.results["tier"] != Tier.NT)
         matches, selected = found.results["matches"][rows], found.results["selected"][rows]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mariogen.arrays import Bools, Floats, Ints
-from mariogen.qa.asks.base import Ask, EventAsk, Found, Pairs
+from mariogen.qa.asks.base import Ask, ColumnAsk, Found, RowPairs
 from mariogen.qa.clips import Clips, events_inside
 from mariogen.qa.log import NO_EVENT, Log
 from mariogen.qa.programs.executor import Reject, Rules
@@ -16,7 +16,7 @@ from mariogen.qa.programs.tree import Program, Relation, Selection
 from mariogen.schema.domain import Domain
 
 
-class StateAsk(EventAsk):
+class StateAsk(ColumnAsk):
     type = family_name = "state"
     limited = True
     relations = (Relation.NONE, Relation.WHEN)
@@ -42,13 +42,13 @@ class StateAsk(EventAsk):
         events[whole] = np.where(opening < beyond, opening, NO_EVENT)
         found.reject(whole & (found.results["matches"] > 0), Reject.NOT_UNIQUE)
         found.reject(events == NO_EVENT, Reject.NO_MATCH)  # only an event tells the state
-        found.results["value"] = self.column(log)[events]
+        found.results["value"][events != NO_EVENT] = self.column(log)[events[events != NO_EVENT]]
         found.reject(found.results["value"] == 0, Reject.NO_CLEAR_VALUE)
 
     def possible(self, log: Log, subjects: Sequence[Program]) -> list[Ints]:
         return [np.setdiff1d(log.derived(self.column)[log.events["visible"]], 0)] * len(subjects)
 
-    def happening(self, log: Log, clips: Clips) -> Pairs:
+    def happening(self, log: Log, clips: Clips) -> RowPairs:
         rows, events = events_inside(log, clips)
         return np.tile(rows, 2), np.append(log.derived(self.column)[events], log.after[self.name][events])
 

@@ -1,21 +1,18 @@
 """`third`: where the selected event falls in the clip."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from mariogen.arrays import Ints
-from mariogen.qa.asks.base import NO_PAIRS, Ask, EventAsk, Found, Pairs
-from mariogen.qa.clips import Clips
-from mariogen.qa.log import Log
+from mariogen.qa.asks.base import EventAsk, Found
 from mariogen.qa.programs.executor import Reject
-from mariogen.qa.programs.tree import Program, Relation
+from mariogen.qa.programs.tree import Relation
+from mariogen.qa.text.lexicon import THIRDS
+from mariogen.qa.text.wording import Wording
 
 
 class ThirdAsk(EventAsk):
     name = "third"
-    tokens = ("", "beginning", "middle", "end")
-    lexicon_tokens = tokens[1:]
+    tokens = ("", *THIRDS)
     limited = True
     relations = (Relation.NONE,)
 
@@ -32,8 +29,5 @@ class ThirdAsk(EventAsk):
         found.reject(gap <= self.domain.margin, Reject.NEAR_A_BOUNDARY)
         found.limit_period(gap)
 
-    def possible(self, log: Log, subjects: Sequence[Program]) -> list[Ints]:
-        return Ask.possible(self, log, subjects)
-
-    def happening(self, log: Log, clips: Clips) -> Pairs:
-        return NO_PAIRS
+    def say(self, wording: Wording, value: int) -> str:
+        return wording.lexicon.names[self.token(value)].name

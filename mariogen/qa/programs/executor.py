@@ -70,7 +70,7 @@ class Rules(NamedTuple):
     counts: bool = False  # the selected events must be far enough apart to be counted
     inclusive: bool = False  # the reference may be a match itself, and is then passed over
     always_hard: bool = False  # the relation is needed even if it selects every match
-    reach: int = 0  # if not 0, only matches within so many frames of the reference are looked at
+    window: int = 0  # if not 0, only matches within so many frames of the reference are looked at
     inner: bool = False  # it is an anchor, so matches that can't change its pick are ignored
 
 
@@ -174,10 +174,11 @@ def bind_anchors(events: LoggedEvents, clip: Clip, step: Step, earlier: Results,
 @inlined
 def matches_for(events: LoggedEvents, clip: Clip, step: Step, result: Result) -> Matches:
     """The matches that bear on a step: all of the clip's, unless only nearer ones could change its pick."""
-    earliest, latest, reference = -FAR, FAR, events[max(result.anchors[0], 0)]
-    if step.rules.reach:
-        earliest = reference.frame - step.rules.reach * (step.relation == Relation.PREVIOUS)
-        latest = reference.end + step.rules.reach * (step.relation == Relation.NEXT)
+    earliest, latest = -FAR, FAR
+    if step.rules.window:
+        reference = events[result.anchors[0]]
+        earliest = reference.frame - step.rules.window * (step.relation == Relation.PREVIOUS)
+        latest = reference.end + step.rules.window * (step.relation == Relation.NEXT)
     elif step.rules.inner and step.picks:
         picked = _nth_match(events, clip, step, result.low, result.high)
         if picked == NO_EVENT:
@@ -197,7 +198,7 @@ def find(events: LoggedEvents, clip: Clip, matcher: Matcher, earliest: int, late
     total, first, last, period = 0, NO_EVENT, NO_EVENT, clip.end - clip.begin
     for i in range(clip.low, clip.high):
         event = events[i]
-        # One that happens during the first of them is taken too, so that the matches are one unbroken run.
+        # Once one is taken, so is any that starts after it, so that `first` and `last` enclose no other.
         if not is_match(event, matcher) or (event.end < earliest and not total) or event.frame > latest:
             continue
         lingers = not event.arrival and event.frame + event.trace > clip.begin
@@ -228,33 +229,55 @@ def select(events: LoggedEvents, clip: Clip, step: Step, matches: Matches, resul
     result.period, result.selected = min(result.period, matches.period), 0
     if not _select_by_relation(events, clip, step, result):
         return Reject.NEAR_THE_REFERENCE
+    needed = step.rules.always_hard or _needs_its_relation(step, result)
+    result.tier = (Tier.NT if step.relation == Relation.NONE else Tier.HT if needed else Tier.ET).value
+    reject = Reject.NONE
+    if step.picks:
+        reject = _pick(events, clip, step, result)
+    elif step.rules.picks_one and result.selected != 1:
+        reject = Reject.NOT_UNIQUE if result.selected else Reject.NO_MATCH
+    elif step.rules.counts and not _countable(events, clip, step, result):
+        reject = Reject.NEAR_ANOTHER_MATCH
+    if reject == Reject.NONE and (step.rules.window or (step.rules.inner and step.picks)):
+        _keep_others_apart(events, clip, step, result)
+    return reject
+
+
+@inlined
+def _needs_its_relation(step: Step, result: Result) -> bool:
+    """Whether it leaves out a match. An nth needs it only if it skips some at the end that it counts from."""
     later = step.relation == Relation.AFTER or step.relation == Relation.NEXT
     earlier = step.relation == Relation.BEFORE or step.relation == Relation.PREVIOUS
-    nearest = (later and step.picks == 1) or (earlier and step.picks == -1)
-    needed = step.rules.always_hard or (1 if nearest else result.selected) < matches.total
-    result.tier = (Tier.NT if step.relation == Relation.NONE else Tier.HT if needed else Tier.ET).value
-    if step.picks:
-        return _pick(events, clip, step, result)
-    if step.rules.picks_one and result.selected != 1:
-        return Reject.NOT_UNIQUE if result.selected else Reject.NO_MATCH
-    if step.rules.counts and not _countable(events, clip, step, result):
-        return Reject.NEAR_ANOTHER_MATCH
-    return Reject.NONE
+    if (later and step.picks == 1) or (earlier and step.picks == -1):
+        return result.matches > 1
+    skips_first, skips_last = result.selected_first != result.first, result.selected_last != result.last
+    return skips_first if step.picks > 0 else skips_last if step.picks else result.selected < result.matches
+
+
+@inlined
+def _keep_others_apart(events: LoggedEvents, clip: Clip, step: Step, result: Result) -> None:
+    """A match too far off to bear on a step would still seem to, if it were first seen in the same frame."""
+    for i in range(clip.low, clip.high):
+        inside = clip.begin <= events[i].frame < clip.end
+        if inside and is_match(events[i], step.of) and not result.first <= i <= result.last:
+            for other in (result.anchors[0], result.anchors[1], result.selected_first):
+                gap = _gap(events, i, other)
+                result.period = min(result.period, gap if gap > clip.margin else FAR)
 
 
 @inlined
 def _select_by_relation(events: LoggedEvents, clip: Clip, step: Step, result: Result) -> bool:
     """Mark the matches that the relation admits. False if one isn't clearly on one side of an anchor."""
-    reference, until, reach = result.anchors[0], result.anchors[1], step.rules.reach
+    reference, until, window = result.anchors[0], result.anchors[1], step.rules.window
     for i in range(max(result.first, 0), result.last + 1):
         if not is_match(events[i], step.of) or (i == reference and step.rules.inclusive):
             continue
         gap = min(_gap(events, i, reference), _gap(events, i, until))
-        if not (step.relation == Relation.WHEN and reach and gap <= AT_ONCE):
+        if not (step.relation == Relation.WHEN and window and gap <= AT_ONCE):
             if gap <= clip.margin:
                 return False
             result.period = min(result.period, gap)
-            if step.relation == Relation.WHEN or not result.low <= i < result.high or 0 < reach < gap:
+            if step.relation == Relation.WHEN or not result.low <= i < result.high or 0 < window < gap:
                 continue
         result.selected_first = result.selected_first if result.selected else i
         result.selected_last, result.selected = i, result.selected + 1

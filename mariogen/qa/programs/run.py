@@ -14,11 +14,11 @@ import pyarrow as pa
 from mariogen.arrays import Bools, Ints
 from mariogen.errors import InputError
 from mariogen.qa.asks import asks_of
-from mariogen.qa.asks.base import NO_PAIRS, Ask, Found, Pairs
+from mariogen.qa.asks.base import Ask, Found, RowPairs, join_pairs
 from mariogen.qa.clips import Clips, clips_of
 from mariogen.qa.columns import codes_of, ranges
 from mariogen.qa.log import Log
-from mariogen.qa.programs.executor import INNER, RESULT, STEP, Reject, Results, execute, step_of
+from mariogen.qa.programs.executor import INNER, RESULT, STEP, Reject, execute, step_of
 from mariogen.qa.programs.tree import Program, Relation
 from mariogen.schema.domain import Domain
 
@@ -61,6 +61,8 @@ class Execution:
         self.log, self.clips, self.programs, self.program_of = log, clips, programs, program_of
         self.asks = list(dict.fromkeys(asks_of(log.domain)[program.ask] for program in programs))
         self.ask_of = self.per_question([self.asks.index(asks_of(log.domain)[each.ask]) for each in programs])
+        self._is_chain = np.array([program.root.is_chain for program in programs], bool)[program_of]
+        self.asks_state = np.array([ask.name in log.domain.states for ask in self.asks], bool)[self.ask_of]
 
         compiled = [_steps_of(log.domain, program) for program in programs]
         ends, counts = np.cumsum([0, *map(len, compiled)]), self.per_question(list(map(len, compiled)))
@@ -71,6 +73,7 @@ class Execution:
 
         roots = self._starts[1:] - 1
         self._found = Found(log, clips, self._steps["of"].take(roots), self._results.take(roots))
+        self.results = self._found.results  # each question's: that of its root, with the answer
         for ask, rows, found in self.by_ask():
             ask.answer(found)
             self.results[rows] = found.results
@@ -80,11 +83,6 @@ class Execution:
         """Run the programs of a table of questions again."""
         program_of, programs = programs_in(log.domain, questions)
         return cls(log, clips_of(log, questions), programs, program_of)
-
-    @property
-    def results(self) -> Results:
-        """Each question's Result: that of its root, with the answer."""
-        return self._found.results
 
     def per_question(self, by_program: Sequence[int]) -> Ints:
         return np.array(by_program, int)[self.program_of]
@@ -96,29 +94,22 @@ class Execution:
             yield ask, rows, self._found.take(rows)
 
     @cached_property
-    def matches(self) -> Pairs:
+    def matches(self) -> RowPairs:
         """Each question's matches of `of`, or of what its ask selects without one."""
         return self._found.matches()
 
     @cached_property
-    def links(self) -> Pairs:
+    def links(self) -> RowPairs:
         """The causes that each answer rests on, from the effect backwards."""
-        parts = [NO_PAIRS]
-        for ask, rows, found in self.by_ask():
-            places, events = ask.links(found)
-            parts.append((rows[places], events))
-        questions, events = map(np.concatenate, zip(*parts, strict=True))
-        return questions, events
+        return join_pairs((rows, ask.links(found)) for ask, rows, found in self.by_ask())
 
     @cached_property
     def mentions(self) -> Mentions:
         """The events of every step, in the order in which to tell of them: by numbered step, then by time."""
         causes = Mentions(*self.links, np.full_like(self.links[0], Role.CAUSE), np.zeros_like(self.links[0]))
         mentions = Mentions(*map(np.concatenate, zip(self._mentions_by_step(), causes, strict=True)))
-        is_chain = self.per_question([program.root.is_chain for program in self.programs])[mentions.question]
-        part = np.where(
-            is_chain & (mentions.step > 0), mentions.step, np.diff(self._starts)[mentions.question]
-        )
+        in_a_step = self._is_chain[mentions.question] & (mentions.step > 0)
+        part = np.where(in_a_step, mentions.step, np.diff(self._starts)[mentions.question])
         return _first_of_each(mentions, self._starts[mentions.question] + part)
 
     @cached_property
@@ -143,11 +134,10 @@ class Execution:
         step, is_root = rows - self._starts[question], rows == root
         selected = (result["selected_first"] <= event) & (event <= result["selected_last"])
         anchors, is_listed = self._steps["anchors"][root], self._steps["relation"][root] == Relation.LISTED
-        of_state = np.array([ask.name in self.log.domain.states for ask in self.asks], bool)[self.ask_of]
         tests = {
             Role.REFERENCE: selected & (step == anchors[:, 0]) & ~is_listed,
             Role.UNTIL: selected & (step == anchors[:, 1]) & ~is_listed,
-            Role.CHANGE: is_root & of_state[question],
+            Role.CHANGE: is_root & self.asks_state[question],
             Role.SELECTED: selected & is_root,
             Role.FOUND: selected,
             Role.TOO_EARLY: event < result["low"],
@@ -155,11 +145,10 @@ class Execution:
             Role.TOO_LATE: event >= result["high"],
             Role.NOT_NEAREST: (relation == Relation.PREVIOUS) | (relation == Relation.NEXT),
         }
-        is_chain = self.per_question([program.root.is_chain for program in self.programs])[question]
-        numbered = ~is_root & (is_listed | (is_chain == 1))
-        return Mentions(
-            question, event, np.select(list(tests.values()), list(tests), Role.NOT_NTH), (step + 1) * numbered
-        )
+        numbered = ~is_root & (is_listed | self._is_chain[question])
+        role = np.select(list(tests.values()), list(tests), Role.NOT_NTH)
+        # A reference that is a match too is told of by its own step.
+        return Mentions(question, event, role, (step + 1) * numbered).take(event != result["anchors"][:, 0])
 
 
 def programs_in(domain: Domain, questions: pa.Table) -> tuple[Ints, list[Program]]:

@@ -139,7 +139,7 @@ def _has_its_anchors(clause: Step, bound: Results) -> bool:
 @inlined
 def _reject_with_any_clause(step: Step, matches: Matches, tier: int) -> Reject:
     """What rules a subject out whatever the reference, so that no reference need be tried."""
-    if step.rules.reach:  # its matches are those beside the reference
+    if step.rules.window:  # its matches are those beside the reference
         return Reject.NONE
     if matches.reject != Reject.NONE:
         return matches.reject
@@ -164,7 +164,7 @@ def _try_one(
 ) -> Reject:
     reject = bind_anchors(events, clip, step, bound, result)
     if reject == Reject.NONE:
-        near = matches_for(events, clip, step, result) if step.rules.reach else matches
+        near = matches_for(events, clip, step, result) if step.rules.window else matches
         reject = select(events, clip, step, near, result)
     result.reject = reject.value
     return Reject.OTHER_TIER if reject == Reject.NONE and result.tier != tier else reject

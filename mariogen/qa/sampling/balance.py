@@ -12,7 +12,7 @@ import numpy as np
 
 from mariogen.arrays import Bools, Ints
 from mariogen.qa.asks import asks_of
-from mariogen.qa.asks.base import MOST_OPTIONS, NO_PAIRS
+from mariogen.qa.asks.base import MOST_OPTIONS, join_pairs
 from mariogen.qa.clips import Clips
 from mariogen.qa.columns import ranks_in_groups, ranks_in_runs, runs_of, stable_order
 from mariogen.qa.log import Log
@@ -58,7 +58,7 @@ class Pool(NamedTuple):
         return self.plan.catalogue.subject_of(self.candidates["program"])
 
     @property
-    def answers(self) -> Ints:
+    def answer_counts(self) -> Ints:
         """How many each candidate's subject could have."""
         return np.array(list(map(len, self.possible)))[self.subjects]
 
@@ -77,10 +77,12 @@ class Pool(NamedTuple):
 
 def choose_blocks(pool: Pool, size: int, width: int, rng: np.random.Generator) -> Chosen:
     """Up to `size` questions, in blocks of `width` or of all their possible answers."""
-    if pool.plan.distractors or any(asks_of(pool.log.domain)[name].bars for name in pool.plan.catalogue.asks):
+    if pool.plan.distractors or any(
+        asks_of(pool.log.domain)[name].has_barred for name in pool.plan.catalogue.asks
+    ):
         return _choose_by_needs(pool, size, width, rng)
     order, cell, layer = _layers(pool, rng)
-    answers = pool.answers[order]
+    answers = pool.answer_counts[order]
     widths = np.clip(answers, 1, width)
     # A cell can fill n blocks if its first n × width candidates hold no answer more than n times.
     depth, place = np.divmod(ranks_in_runs(cell), widths)
@@ -117,9 +119,9 @@ def _choose_by_needs(pool: Pool, size: int, width: int, rng: np.random.Generator
     """For blocks whose options must suit each question: a distractor among them, or nothing barred."""
     pool = pool.take(np.lexsort((rng.random(len(pool.candidates)), pool.cells)))
     candidates, cell = pool.candidates, runs_of(pool.cells)
-    widths = np.full(len(cell), width) if pool.plan.distractors else np.clip(pool.answers, 1, width)
+    widths = np.full(len(cell), width) if pool.plan.distractors else np.clip(pool.answer_counts, 1, width)
     barred = barred_values(pool.log, pool.plan.catalogue, candidates)
-    needs = Needs(candidates["value"].astype(int), barred, *_happening(pool, barred))
+    needs = Needs(candidates["value"].astype(int), barred, *_happening(pool))
     depth = np.full(len(cell), UNASSIGNED)
     assign(needs, np.append(np.flatnonzero(ranks_in_runs(cell) == 0), len(cell)), widths, depth)
 
@@ -130,20 +132,14 @@ def _choose_by_needs(pool: Pool, size: int, width: int, rng: np.random.Generator
     return _with_options(candidates[kept], blocks[kept], size, rng)
 
 
-def _happening(pool: Pool, barred: Ints) -> tuple[Ints, Bools]:
+def _happening(pool: Pool) -> tuple[Ints, Bools]:
     """For each candidate, its row in a table of the values that would be distractors."""
-    values = (
-        max(
-            pool.candidates["value"].max(initial=0),
-            barred.max(initial=0),
-            *map(max, filter(len, pool.possible)),
-        )
-        + 1
-    )
-    if not pool.plan.distractors:  # any value will do
-        return (pool.answers >= FEWEST_ANSWERS).astype(int), np.array([[False] * values, [True] * values])
     by_ask = list(pool.plan.catalogue.by_ask(pool.log.domain, pool.subjects))
-    values = max(values, *(len(ask.tokens) for ask, _ in by_ask))
+    values = max(pool.candidates["value"].max(initial=1) + 1, *(len(ask.tokens) for ask, _ in by_ask))
+    if not pool.plan.distractors:  # any value will do
+        return (pool.answer_counts >= FEWEST_ANSWERS).astype(int), np.repeat(
+            [[False], [True]], values, axis=1
+        )
     table_rows, tables = np.zeros(len(pool.candidates), int), list[Bools]()
     for ask, rows in by_ask:
         clips, clip_of = np.unique(pool.candidates["clip"][rows], return_inverse=True)
@@ -156,11 +152,8 @@ def _happening(pool: Pool, barred: Ints) -> tuple[Ints, Bools]:
 
 def barred_values(log: Log, catalogue: Catalogue, candidates: Candidates) -> Ints:
     """[candidates, any]: the values that may not be a wrong option of each, padded with NO_VALUE."""
-    parts = [NO_PAIRS]
-    for ask, rows in catalogue.by_ask(log.domain, catalogue.subject_of(candidates["program"])):
-        places, values = ask.barred(log, candidates["selected"][rows])
-        parts.append((rows[places], values))
-    rows, values = map(np.concatenate, zip(*parts, strict=True))
+    by_ask = catalogue.by_ask(log.domain, catalogue.subject_of(candidates["program"]))
+    rows, values = join_pairs((rows, ask.barred(log, candidates["selected"][rows])) for ask, rows in by_ask)
     columns = ranks_in_groups(rows, values)
     barred = np.full((len(candidates), columns.max(initial=-1) + 1), NO_VALUE)
     barred[rows, columns] = values
@@ -198,8 +191,12 @@ def _with_options(candidates: Candidates, blocks: Ints, size: int, rng: np.rando
 def choose_capped(pool: Pool, size: int, rng: np.random.Generator) -> Chosen:
     """The MarioQA paper's method: cap each pair of subject and answer, here at 1% of the set."""
     values = pool.candidates["value"]
-    under_cap = ranks_in_groups(pool.subjects << 32 | values, rng.random(len(values))) < size / 100
-    chosen = pool.candidates[rng.permutation(np.flatnonzero(under_cap & (pool.answers > 1)))[:size]]
+    pairs = pool.subjects << 32 | values
+    cap = size / np.clip(
+        len(np.unique(pairs)), 1, 100
+    )  # fewer than 100 pairs couldn't fill the set otherwise
+    under_cap = ranks_in_groups(pairs, rng.random(len(values))) < cap
+    chosen = pool.candidates[rng.permutation(np.flatnonzero(under_cap & (pool.answer_counts > 1)))[:size]]
     options = draw_options(pool.log, pool.plan.catalogue, chosen, chosen["value"][:, None], rng)
     return Chosen(chosen, np.arange(len(chosen)), options)
 

@@ -56,7 +56,7 @@ class Commentator:
 
 def is_mentioned(log: Log) -> Bools:
     """For each event. Its episode's footage alone decides, so no question can have a say."""
-    counts = np.bincount(log.rows, minlength=len(log.episodes))
+    counts = np.bincount(log.episode_of, minlength=len(log.episodes))
     plays = zip(log.episodes["play"].to_pylist(), counts.tolist(), strict=True)
     lots = np.frombuffer(
         b"".join(hashlib.shake_128(play.encode()).digest(count) for play, count in plays), np.uint8

@@ -24,17 +24,16 @@ SECTIONS = {
 
 def explain(run: Execution, wording: Wording) -> pa.Array:
     log, told, results = run.log, run.told, run.results
-    signatures, sorts = log.sorts
+    signatures, sorts = log.signatures
     examples = np.zeros(len(signatures), int)  # events of one signature have one pattern
     examples[sorts] = np.arange(len(sorts))
 
     def step(role: int, number: int, sort: int, place: int, state: int) -> str:
         where = log.domain.arguments["place"][place - 1] if place else ""
         variables = wording.happening(log.pattern(examples[sort]), where, state)
-        is_found = number and role in (Role.REFERENCE, Role.UNTIL)
-        return _tell(
-            wording, SECTIONS[Role.FOUND if is_found else Role(role)], variables | {"number": number}
-        )
+        reference = {Role.REFERENCE: 1, Role.UNTIL: 2}.get(Role(role), 0)
+        section = SECTIONS[Role.FOUND if number and reference else Role(role)]
+        return _tell(wording, section, variables | {"number": number, "reference": reference})
 
     def absence(nothing: int, program: int) -> str:
         return _absence(wording, run.programs[program]) if nothing else ""
@@ -50,8 +49,7 @@ def explain(run: Execution, wording: Wording) -> pa.Array:
         step, told.role, told.step, sorts[told.event], places[told.event] * is_placed, states[told.event]
     )
     steps = joined(texts(lambda frame: f"{frame / FPS:.1f} s: ", run.frames_of(told)), steps, " ")
-    of_state = np.array([ask.name in log.domain.states for ask in run.asks], bool)[run.ask_of]
-    absent = np.where(of_state, results["matches"], results["selected"]) == 0
+    absent = np.where(run.asks_state, results["matches"], results["selected"]) == 0
     return joined(
         pc.binary_join(lists(steps, np.bincount(told.question, minlength=len(results))), ""),
         texts(absence, absent, run.program_of * absent),

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 from mariogen.errors import InputError
 from mariogen.toml_files import parse_toml
 
+THIRDS = ("beginning", "middle", "end")  # every lexicon names these, beside its domain's words
 SHORT_TEXTS = ConfigDict(
     frozen=True, extra="forbid", str_strip_whitespace=True, str_min_length=1, str_max_length=100
 )

@@ -88,4 +88,4 @@ def _examples(wording: Wording) -> Iterator[tuple[Section, dict[str, Any]]]:
         for title in ("find", "find nth"):
             yield (CHAINS, title), event | {"number": 2, "nth": "last", "when": "", "when_he": ""}
         for section in SECTIONS.values():
-            yield section, wording.happening(pattern, place, state) | {"number": 1}
+            yield section, wording.happening(pattern, place, state) | {"number": 1, "reference": 1}

@@ -11,7 +11,7 @@ from mariogen.qa.asks import asks_of
 from mariogen.qa.log import Log
 from mariogen.qa.programs.tree import Program, Relation, Selection
 from mariogen.qa.settings import BuildSettings
-from mariogen.qa.text.lexicon import Name
+from mariogen.qa.text.lexicon import THIRDS, Name
 from mariogen.qa.text.templates import ANSWERS, CHAINS, SHARED, Line, Templates
 from mariogen.schema.domain import Domain, Pattern
 
@@ -46,8 +46,7 @@ class Wording:
     def __init__(self, domain: Domain, settings: BuildSettings) -> None:
         self.domain, self.settings, self.asks = domain, settings, asks_of(domain)
         self.templates = Templates(settings.templates, settings.sources)
-        tokens = domain.nouns.union(*(ask.lexicon_tokens for ask in self.asks.values()))
-        self.lexicon = self.templates.lexicon(settings.lexicon, tokens)
+        self.lexicon = self.templates.lexicon(settings.lexicon, {*domain.nouns, *THIRDS})
         self._questions, self._answers = Meanings(Program.to_json), Meanings()
         self._render, self.lines, self._clauses = cache(self._say), cache(self._usable), cache(self._clause)
         self._choices, self.phrases = cache(self._usable_for), cache(self._phrases)
@@ -65,7 +64,8 @@ class Wording:
 
     def section_of(self, program: Program) -> tuple[str, str]:
         of, title = program.root.of, program.ask + (" nearest" if program.root.picks else "")
-        return of.action if of else self.asks[program.ask].file, title
+        own, file = of and self.templates.sections.get((of.action, title)), self.asks[program.ask].file
+        return of.action if of and (own or file == SHARED) else file, title
 
     def answer_line(self, title: str, token: str, **variables: Any) -> str:
         """An answer that is more than a name."""
