@@ -31,10 +31,12 @@ OTHER_COLOUR = "#a07cc8"
 
 
 def sunbursts(subsets: Mapping[str, pa.Table]) -> bytes:
-    """Side by side, as a PNG."""
-    figure = Figure(figsize=(7 * len(subsets), 7))
+    """In rows of three, as a PNG."""
+    rows, columns = -(-len(subsets) // 3), min(len(subsets), 3)
+    figure = Figure(figsize=(7 * columns, 7 * rows))
+    grid = figure.add_gridspec(rows, columns, left=0, right=1, bottom=0, top=1, wspace=0, hspace=0)
     for index, (name, questions) in enumerate(subsets.items()):
-        axes, labels = figure.add_axes((index / len(subsets), 0, 1 / len(subsets), 1)), labels_of(questions)
+        axes, labels = figure.add_subplot(grid[index]), labels_of(questions)
         for depth in range(len(RINGS)):
             _draw_ring(axes, labels, depth)
         axes.text(0, 0, name, ha="center", va="center", fontsize=min(15, 90 / len(name)), weight="bold")

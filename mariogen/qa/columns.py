@@ -17,7 +17,8 @@ def lists(items: pa.Array, counts: Ints) -> pa.ListArray:
 def texts(say: Callable[..., str | None], *columns: Ints | Bools) -> pa.Array:
     """`say` applied to each row of small whole numbers, and called once for each distinct row."""
     columns = tuple(column.astype(np.int64) for column in columns)
-    keys = np.ravel_multi_index(columns, [column.max(initial=0) + 1 for column in columns])
+    shifted = [column - column.min(initial=0) for column in columns]
+    keys = np.ravel_multi_index(shifted, [column.max(initial=0) + 1 for column in shifted])
     _, examples, inverse = np.unique(keys, return_index=True, return_inverse=True)
     rows = zip(*(column[examples].tolist() for column in columns), strict=True)
     return pa.array([say(*row) for row in rows], pa.string()).take(inverse)

@@ -183,12 +183,17 @@ def test_a_new_subset_may_use_the_whole_tree(folder, saved, tmp_path):
         steps = re.findall(r"Event (\d) is", item["question"])
         assert re.findall(r"which is event (\d)", item["explanation"]) == steps
         assert item["ask"] != "action" or "before the reference" not in item["explanation"]
+        counts_forwards = '"before"' in item["program"] and json.loads(item["program"]).get("nth", 0) > 0
+        assert item["question"].endswith("Count from the start of the clip.") == counts_forwards
         assert bool(steps) == (item["subset"] == "CHAIN")
     chain = next(item for item in data.questions("CHAIN") if item.hops == 2)
     shown = steps_of(read_log(data), chain)
     assert list(shown.roles) == chain.evidence and list(shown.roles.values()).count("reference") >= 2
     assert sum("frame" in line for line in shown.explanation) == chain.explanation.count(" s: ")
     assert not any("Mario" in item.question for item in select(data, ["CHAIN"], None, lexicon="plain"))
+
+
+DEEP = '{ of.action = "jump", relation = "next", reference = ' * 65 + '{ action = "kick" }' + " }" * 65
 
 
 def with_reference(text):
@@ -225,7 +230,13 @@ def with_reference(text):
         (with_reference('{ of = { action = "jump" }, nth = 1.5 }'), "An nth is a whole number"),
         (with_reference('{ of = { action = "jump" }, relation = "next" }'), "next needs its reference"),
         (with_reference('{ of = { action = "jump" }, relation = "soon" }'), "Unknown relation 'soon'"),
-        (with_reference('{ of = { action = "jump" }, nth = 1, untill = 2 }'), "takes no untill"),
+        (with_reference('{ of = { action = "jump" }, nth = 1, untill = 2 }'), "takes no 'untill'"),
+        (
+            with_reference('[{ action = "jump" }, { action = "jump", nth = 1 }]'),
+            r"references\[2\]: .* under `of`",
+        ),
+        pytest.param(with_reference(DEEP), "at most 64 selections", id="deep"),
+        (OWN + '[[subsets.Mine.questions]]\nask = "order"', "It takes three references"),
         (with_reference('{ of = "jump", nth = 1 }'), "A pattern needs an action"),
         (OWN.replace("{{ when }}", ""), r"questions\[1\].wordings\[1\]: .* would mean both"),
         (OWN.replace("{{ when }}", "{{ wen }}"), r"questions\[1\].wordings\[1\]: 'wen' is undefined"),

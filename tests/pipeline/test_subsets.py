@@ -49,7 +49,8 @@ def test_its_answers_are_the_plain_readings_and_score_as_right(data, name):
 def test_an_order_is_read_in_any_form_but_not_from_the_question_itself(data):
     for item in data.questions("ORDER")[:100]:
         a, b, c = item.value.split()
-        forms = f"({a}), ({b}), ({c})", f"{a} -> {b} -> {c}", f"{item.question} {item.answer}"
+        assert set(item.option_types) == {"right", "in_clip"}
+        forms = a + b + c, f"({a}), ({b}), ({c})", f"{a} -> {b} -> {c}", f"{item.question} {item.answer}"
         assert all(mariogen.score(reply, item) for reply in (*forms, item.explanation))
         assert not any(mariogen.score(reply, item) for reply in (item.question, f"{b}, {a}, {c}", a))
 

@@ -58,7 +58,8 @@ def _counts(phrase: Phrase, question: Question) -> set[str]:
 
 def _orders(phrase: Phrase, question: Question) -> set[str]:
     numbers, pictures = phrase.tokens_of("name"), question.item["value"].split()
-    if len(numbers) == 1 and len(numbers[0]) == len(pictures) > 3:  # fewer digits may be one number
+    # In a storyboard, which has no options, three digits may be one number.
+    if len(numbers) == 1 and len(numbers[0]) == len(pictures) > 3 - bool(question.values):
         numbers = list(numbers[0])
     if sorted(numbers) == sorted(pictures):
         return {" ".join(numbers)}

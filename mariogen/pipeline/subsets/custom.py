@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import starmap
 from typing import Any
 
 from mariogen.pipeline.subsets.base import BalancedSubset
 from mariogen.qa.asks import asks_of
 from mariogen.qa.programs.catalogue import relations_of
-from mariogen.qa.programs.tree import NEAREST, Program, Relation, Selection, Tier
+from mariogen.qa.programs.tree import NAMED_RELATIONS, NEAREST, Program, Relation, Selection, Tier
 from mariogen.qa.settings import Asking, BuildSettings, SubsetSettings
 from mariogen.schema.domain import Domain, Pattern
+
+MOST_SELECTIONS = 64
 
 
 class CustomSubset(BalancedSubset):
@@ -26,7 +29,7 @@ class CustomSubset(BalancedSubset):
 
     @cached_property
     def references(self) -> list[Selection]:  # type: ignore[override]
-        return list(dict.fromkeys(map(self._reference, self.own.references)))
+        return list(dict.fromkeys(starmap(self._reference, enumerate(self.own.references, 1))))
 
     @property
     def distractors(self) -> bool:  # type: ignore[override]
@@ -61,9 +64,10 @@ class CustomSubset(BalancedSubset):
                     f"A question of {subject.ask} lists its references, so they must be patterns."
                 )
             if not any(clause.relation in takes for clause in self.catalogue.clauses):
+                named = ", ".join(name for name, relation in NAMED_RELATIONS.items() if relation in takes)
                 raise ValueError(
                     f"These relations, tiers and references leave no question of {subject.ask}. It takes "
-                    f"{', '.join(each.token for each in takes)}; NT has only none, and ET and HT the others."
+                    f"{named or 'three references, in HT'}. NT has only none, and between needs two."
                 )
 
     def _subjects_of(self, asking: Asking) -> list[Program]:
@@ -84,8 +88,13 @@ class CustomSubset(BalancedSubset):
             for nth in asking.nth or [0]
         ]
 
-    def _reference(self, parts: Mapping[str, Any]) -> Selection:
-        return self._canonical(Selection.parse_anchor(parts, self._pattern))
+    def _reference(self, number: int, parts: Mapping[str, Any]) -> Selection:
+        try:
+            if repr(parts).count("'of'") > MOST_SELECTIONS:
+                raise ValueError(f"A reference nests at most {MOST_SELECTIONS} selections.")
+            return self._canonical(Selection.parse_anchor(parts, self._pattern))
+        except ValueError as error:
+            raise ValueError(f"references[{number}]: {error}") from error
 
     def _canonical(self, selection: Selection) -> Selection:
         return selection.related(selection.relation, tuple(map(self._canonical, selection.anchors)))
@@ -97,7 +106,9 @@ class CustomSubset(BalancedSubset):
         known = [pattern.tokens() for pattern in self.domain.patterns]
         for key in sorted(tokens, key=lambda key: key != "action"):
             if key not in Pattern._fields:
-                raise ValueError(f"unknown key {key}. A pattern has {', '.join(Pattern._fields)}.")
+                raise ValueError(
+                    f"A pattern has no key {key!r}. For a selection, put the pattern under `of`."
+                )
             choices = [*dict.fromkeys(each[key] for each in known if key in each)]
             if not choices:
                 raise ValueError(f"This pattern of {tokens['action']} needs no {key}. Leave it out.")

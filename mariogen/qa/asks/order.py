@@ -4,7 +4,10 @@ from itertools import permutations
 
 import numpy as np
 
-from mariogen.qa.asks.base import Ask, Found
+from mariogen.qa.asks.base import Ask, Found, RowPairs
+from mariogen.qa.clips import Clips
+from mariogen.qa.columns import ranges
+from mariogen.qa.log import Log
 from mariogen.qa.programs.executor import Reject, Rules
 from mariogen.qa.programs.tree import Relation
 from mariogen.qa.text.wording import Wording
@@ -26,6 +29,10 @@ class OrderAsk(Ask):
         gap = (events["frame"][:, 1:] - events["end"][:, :-1]).min(axis=1)
         found.reject(gap <= self.domain.margin, Reject.NEAR_ANOTHER_MATCH)
         found.limit_period(gap)
+
+    def happening(self, log: Log, clips: Clips) -> RowPairs:
+        """Every order is one of events that are in the clip."""
+        return ranges(np.ones(len(clips), int), np.full(len(clips), len(self.tokens)))
 
     def say(self, wording: Wording, value: int) -> str:
         return self.token(value).replace(" ", ", ")

@@ -50,6 +50,7 @@ class Mentions(NamedTuple):
     event: Ints
     role: Ints
     step: Ints  # in a program whose wording numbers its inner steps, that number; otherwise 0
+    nth: Ints  # which match its step picks, as `Selection.picks`
 
     def take(self, rows: Ints | Bools) -> "Mentions":
         return Mentions(*(column[rows] for column in self))
@@ -106,7 +107,8 @@ class Execution:
     @cached_property
     def mentions(self) -> Mentions:
         """The events of every step, in the order in which to tell of them: by numbered step, then by time."""
-        causes = Mentions(*self.links, np.full_like(self.links[0], Role.CAUSE), np.zeros_like(self.links[0]))
+        zeros = np.zeros_like(self.links[0])
+        causes = Mentions(*self.links, zeros + Role.CAUSE, zeros, zeros)
         mentions = Mentions(*map(np.concatenate, zip(self._mentions_by_step(), causes, strict=True)))
         in_a_step = self._is_chain[mentions.question] & (mentions.step > 0)
         part = np.where(in_a_step, mentions.step, np.diff(self._starts)[mentions.question])
@@ -147,8 +149,9 @@ class Execution:
         }
         numbered = ~is_root & (is_listed | self._is_chain[question])
         role = np.select(list(tests.values()), list(tests), Role.NOT_NTH)
+        mentions = Mentions(question, event, role, (step + 1) * numbered, self._steps["picks"][rows])
         # A reference that is a match too is told of by its own step.
-        return Mentions(question, event, role, (step + 1) * numbered).take(event != result["anchors"][:, 0])
+        return mentions.take(event != result["anchors"][:, 0])
 
 
 def programs_in(domain: Domain, questions: pa.Table) -> tuple[Ints, list[Program]]:

@@ -66,7 +66,7 @@ class Selection(NamedTuple):
         relation = Relation.LISTED if "events" in parts else NAMED_RELATIONS[name]
         keys = _anchor_keys(relation)
         if unknown := set(parts) - {"of", "relation", "nth", *keys}:
-            raise ValueError(f"A selection with the relation {relation.token} takes no {min(unknown)}.")
+            raise ValueError(f"A selection with the relation {relation.token} takes no {min(unknown)!r}.")
         if missing := set(keys) - set(parts):
             raise ValueError(f"The relation {relation.token} needs its {min(missing)}.")
         nth = parts.get("nth", 0)

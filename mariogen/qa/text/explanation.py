@@ -10,7 +10,7 @@ from mariogen.qa.columns import joined, lists, texts
 from mariogen.qa.programs.run import Execution, Role
 from mariogen.qa.programs.tree import Program
 from mariogen.qa.text.templates import CHAINS, EXPLANATION
-from mariogen.qa.text.wording import Wording, sentence
+from mariogen.qa.text.wording import Wording, ordinal, sentence
 from mariogen.schema import FPS
 
 SECTIONS = {
@@ -28,12 +28,14 @@ def explain(run: Execution, wording: Wording) -> pa.Array:
     examples = np.zeros(len(signatures), int)  # events of one signature have one pattern
     examples[sorts] = np.arange(len(sorts))
 
-    def step(role: int, number: int, sort: int, place: int, state: int) -> str:
+    def step(role: int, number: int, nth: int, sort: int, place: int, state: int) -> str:
         where = log.domain.arguments["place"][place - 1] if place else ""
         variables = wording.happening(log.pattern(examples[sort]), where, state)
         reference = {Role.REFERENCE: 1, Role.UNTIL: 2}.get(Role(role), 0)
         section = SECTIONS[Role.FOUND if number and reference else Role(role)]
-        return _tell(wording, section, variables | {"number": number, "reference": reference})
+        return _tell(
+            wording, section, variables | {"number": number, "reference": reference, "nth": ordinal(nth)}
+        )
 
     def absence(nothing: int, program: int) -> str:
         return _absence(wording, run.programs[program]) if nothing else ""
@@ -45,9 +47,8 @@ def explain(run: Execution, wording: Wording) -> pa.Array:
     asks_place = np.array([ask.name == "place" for ask in run.asks], bool)[run.ask_of]
     is_placed = (asks_place[told.question] & (told.step == 0)) | (told.role == Role.CAUSE)
     places, states = log.words.get("place", none), log.after.get(log.domain.changing_state or "", none)
-    steps = texts(
-        step, told.role, told.step, sorts[told.event], places[told.event] * is_placed, states[told.event]
-    )
+    facts = sorts[told.event], places[told.event] * is_placed, states[told.event]
+    steps = texts(step, told.role, told.step, told.nth * (told.role == Role.NOT_NTH), *facts)
     steps = joined(texts(lambda frame: f"{frame / FPS:.1f} s: ", run.frames_of(told)), steps, " ")
     absent = np.where(run.asks_state, results["matches"], results["selected"]) == 0
     return joined(

@@ -15,6 +15,7 @@ PHRASES = ("happened", "happen")
 # An example of what each section is given, beside the hero and the names.
 PLAIN_SECTIONS: dict[Section, dict[str, Any]] = {
     (SHARED, "scene"): {"question": "Why?"},
+    (CHAINS, "from the start"): {},
     (CHAINS, "event"): {"number": 1},
     (EXPLANATION, "steady"): {"ask": "form"},
     (EXPLANATION, "conclusion"): {"answer": "2"},
@@ -88,4 +89,7 @@ def _examples(wording: Wording) -> Iterator[tuple[Section, dict[str, Any]]]:
         for title in ("find", "find nth"):
             yield (CHAINS, title), event | {"number": 2, "nth": "last", "when": "", "when_he": ""}
         for section in SECTIONS.values():
-            yield section, wording.happening(pattern, place, state) | {"number": 1, "reference": 1}
+            yield (
+                section,
+                wording.happening(pattern, place, state) | {"number": 1, "reference": 1, "nth": "third"},
+            )

@@ -59,7 +59,7 @@ class Wording:
     def check_question(self, program: Program, subset: str) -> None:
         self._choices(program, subset, True)
         for synonym, line in enumerate(self._lines_for(program, subset)):
-            line.prove(self._variables(program.root, synonym % SYNONYMS))
+            line.prove(self._variables(program.root, synonym % SYNONYMS, _numbered(program.root)))
             self._render(program, line, synonym % SYNONYMS)
 
     def section_of(self, program: Program) -> tuple[str, str]:
@@ -133,29 +133,27 @@ class Wording:
         return lines[:held] if for_test else lines[held:]
 
     def _say(self, program: Program, line: Line, synonym: int) -> str:
-        text = sentence(line.render(self._variables(program.root, synonym)))
-        if program.root.is_chain:
-            text = " ".join([*self._steps(program.root, synonym), text])
+        steps, root = [], program.root
+        # A chain is worded as numbered steps, since clauses within clauses can't be followed.
+        for number, step in enumerate(numbered := _numbered(root), 1):
+            find = _pick(self.templates.lines(CHAINS, "find nth" if step.picks else "find"), synonym)
+            steps.append(
+                self._node(step, find, self._variables(step, synonym, numbered) | {"number": number})
+            )
+        text = " ".join([*steps, self._node(root, line, self._variables(root, synonym, numbered))])
         self._questions.add(text, Program(program.ask, program.root), line)
         if program.scene:
             line = _pick(self.templates.lines(SHARED, "scene"), synonym)
             text = self._questions.add(line.render(self.nouns(None) | {"question": text}), program, line)
         return text
 
-    def _steps(self, root: Selection, synonym: int) -> list[str]:
-        """A chain is worded as numbered steps, since clauses within clauses can't be followed."""
-        inner, steps = tuple(root.inner()), []
-        for number, selection in enumerate(inner, 1):
-            line = _pick(self.templates.lines(CHAINS, "find nth" if selection.picks else "find"), synonym)
-            steps.append(
-                sentence(line.render(self._variables(selection, synonym, inner) | {"number": number}))
-            )
-        return steps
+    def _node(self, node: Selection, line: Line, variables: dict[str, Any]) -> str:
+        text = sentence(line.render(variables))
+        if node.relation == Relation.BEFORE and node.nth > 0:  # "the second before" could count backwards
+            return f"{text} {self.templates.lines(CHAINS, 'from the start')[0].render(self.nouns(None))}"
+        return text
 
-    def _variables(
-        self, node: Selection, synonym: int, numbered: tuple[Selection, ...] = ()
-    ) -> dict[str, Any]:
-        numbered = numbered or (tuple(node.inner()) if node.is_chain else ())
+    def _variables(self, node: Selection, synonym: int, numbered: tuple[Selection, ...]) -> dict[str, Any]:
         clause = self._clauses(node.relation, node.anchors, numbered, synonym)
         return self.phrases(node.of, synonym) | clause | {"nth": ordinal(node.picks)}
 
@@ -202,6 +200,10 @@ class Wording:
             or self.domain.actions[pattern.action].noun
         )
         return self.lexicon.names[token] if token else None
+
+
+def _numbered(root: Selection) -> tuple[Selection, ...]:
+    return tuple(root.inner()) if root.is_chain else ()
 
 
 def ordinal(nth: int) -> str:
