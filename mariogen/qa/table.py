@@ -29,10 +29,8 @@ OPTION_TYPES = ("right", "other_side", "in_clip", "not_in_clip")
 def question_table(draft: Draft, wording: Wording) -> pa.Table:
     """The draft's questions, row for row."""
     log, (candidates, blocks, options), settings = draft.log, draft.chosen, wording.settings
-    clips, (programs, program_of) = (
-        draft.clips[candidates["clip"]],
-        draft.catalogue.programs(candidates["program"]),
-    )
+    clips = draft.clips[candidates["clip"]]
+    programs, program_of = draft.catalogue.programs(candidates["program"])
     run = Execution(log, clips, programs, program_of)
     rng = random_stream(settings, f"{draft.name} wording")
     choices = rng.integers(WORDING_CHOICES, size=len(blocks))[blocks]

@@ -53,10 +53,8 @@ class Steps(NamedTuple):
 def steps_of(log: Log, item: Question) -> Steps:
     if item.keyframes:  # a storyboard has no program to run
         return Steps(dict.fromkeys(item.evidence, EVIDENCE), [], _sentences(item.explanation))
-    run, numbers = (
-        Execution.of_stored(log, pa.Table.from_pylist([asdict(item)], SCHEMA)),
-        log.events["number"],
-    )
+    run = Execution.of_stored(log, pa.Table.from_pylist([asdict(item)], SCHEMA))
+    numbers = log.events["number"]
     roles = zip(numbers[run.evidence.event].tolist(), run.evidence.role.tolist(), strict=True)
     chain = numbers[[*run.links[1][::-1], *run.results["selected_first"]]].tolist()
     lines = _lines(item.explanation, run.frames_of(run.told).tolist())

@@ -129,4 +129,4 @@ def test_events_keep_their_own_numbers_and_causes():
 
 def test_a_subset_that_the_domain_cannot_fill_says_so():
     with pytest.raises(InputError, match="STORY has nothing to ask"):
-        _ = subset_named("STORY", KITCHEN, SETTINGS).plan
+        _ = subset_named("STORY", KITCHEN, SETTINGS).catalogue

@@ -134,15 +134,14 @@ class BalancedSubset(ProgramSubset):
     stride: int  # frames of play for each clip that is searched, at 13 hours
     distractors = False  # whether one wrong option must really happen in the clip
 
-    @property
-    def plan(self) -> Plan:
+    def draft(self, log: Log, executor: Executor, frames: int | None = None) -> Draft:
         total = round(sum((mix := self.own.mix or self.mix).values()), 9)
         shares = {family: share / total for family, share in mix.items() if share}
         options = min(asks_of(self.domain)[ask].options for ask in self.catalogue.asks)
-        return Plan(self.catalogue, self.tiers, self.stride, shares, self.lengths, options, self.distractors)
-
-    def draft(self, log: Log, executor: Executor, frames: int | None = None) -> Draft:
-        return draft_subset(log, self.name, self.plan, self.size(log.hours), self.settings, executor, frames)
+        search = self.catalogue, self.tiers, self.stride, shares, self.lengths, options, self.distractors
+        return draft_subset(
+            log, Plan(self.name, self.settings, self.size(log.hours), *search), executor, frames
+        )
 
     def build(self, data: Dataset, log: Log, wording: Wording, executor: Executor) -> Made:
         imported = np.sum(np.asarray(log.episodes["rules"]) == IMPORTED_RULES)

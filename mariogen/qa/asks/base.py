@@ -119,9 +119,9 @@ class Ask:
 
     # Its options.
 
-    def possible(self, log: Log, subjects: Sequence[Program]) -> list[Ints]:
-        """For each subject, the values that this log could give as its answer."""
-        return [np.flatnonzero(self.tokens)] * len(subjects)
+    def possible(self, log: Log, subject: Program) -> Ints:
+        """The values that this log could give as a subject's answer."""
+        return np.flatnonzero(self.tokens)
 
     def option_pool(self, possible: Ints, answers: Ints, rng: np.random.Generator) -> Ints:
         """For each row of answers, the values to draw its options from."""
@@ -237,14 +237,17 @@ class ColumnAsk(EventAsk):
     def say(self, wording: "Wording", value: int) -> str:
         return wording.lexicon.names[self.token(value)].name
 
-    def possible(self, log: Log, subjects: Sequence[Program]) -> list[Ints]:
-        (signatures, sorts), seen = log.signatures, log.events["visible"]
+    def possible(self, log: Log, subject: Program) -> Ints:
+        mask, bits = matcher_of(self.domain, subject.root.of or self.flag)
+        given = log.derived(self._given)[log.signatures[0] & mask == bits]
+        return 1 + np.flatnonzero(given[:, 1:].any(axis=0))
+
+    def _given(self, log: Log) -> Bools:
+        """[signatures, values]: whether any visible event has both."""
+        (signatures, signature_of), seen = log.signatures, log.events["visible"]
         given = np.zeros((len(signatures), len(self.tokens)), bool)
-        given[sorts[seen], log.derived(self.column)[seen]] = True
-        matchers = (matcher_of(self.domain, subject.root.of or self.flag) for subject in subjects)
-        return [
-            1 + np.flatnonzero(given[signatures & mask == bits, 1:].any(axis=0)) for mask, bits in matchers
-        ]
+        given[signature_of[seen], log.derived(self.column)[seen]] = True
+        return given
 
     def happening(self, log: Log, clips: Clips) -> RowPairs:
         rows, events = events_inside(log, clips)

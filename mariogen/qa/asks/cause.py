@@ -32,7 +32,6 @@ class Cause(NamedTuple):
 class Ancestry(NamedTuple):
     """Each has an entry for every event, and a last one for NO_EVENT."""
 
-    parents: Ints  # its `cause` column
     causes: Ints  # the nearest earlier link that explains it
     origins: Ints  # the nearest earlier link that left a thing behind
     names: Ints  # what it is called as a cause: an index of `causes_of`
@@ -64,9 +63,7 @@ def trace_causes(log: Log) -> Ancestry:
         names[events] = np.where((target >= 0) & (place >= 0), numbers, 0)
         named_after[events] = np.minimum(with_target, with_place)
         first += (len(name.targets) or 1) * (len(name.places) or 1)
-    return Ancestry(
-        parents, _nearest_ancestor(parents, ~log.matches(described.skipped)), origins, names, named_after
-    )
+    return Ancestry(_nearest_ancestor(parents, ~log.matches(described.skipped)), origins, names, named_after)
 
 
 def _index_among(log: Log, column: str, tokens: tuple[str, ...], events: Ints) -> Ints:

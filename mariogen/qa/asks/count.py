@@ -1,7 +1,5 @@
 """`count`: how many events are selected. Its value is that number, however large."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from mariogen.arrays import Bools, Ints
@@ -26,9 +24,9 @@ class CountAsk(Ask):
     def value(self, token: str) -> int:
         return int(token)
 
-    def possible(self, log: Log, subjects: Sequence[Program]) -> list[Ints]:
+    def possible(self, log: Log, subject: Program) -> Ints:
         """Any number is possible, so these only say that there are enough to fill the options."""
-        return [np.arange(MOST_OPTIONS)] * len(subjects)
+        return np.arange(MOST_OPTIONS)
 
     def option_pool(self, possible: Ints, answers: Ints, rng: np.random.Generator) -> Ints:
         """Five numbers in a row, anywhere among which the answers may lie."""

@@ -3,8 +3,6 @@
 The matches of such a question are the events that change the state.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from mariogen.arrays import Bools, Floats, Ints
@@ -34,23 +32,22 @@ class StateAsk(ColumnAsk):
         return log.words[self.name]
 
     def answer(self, found: Found) -> None:
-        log, clips, events = found.log, found.clips, found.results["anchors"][:, 0].copy()
+        log, events = found.log, found.results["anchors"][:, 0].copy()
         whole = events == NO_EVENT
-        opening, beyond = (
-            log.first_event_from(clips["episode"][whole], clips[edge][whole]) for edge in ("begin", "end")
-        )
+        clips = found.clips.compress(whole)
+        opening, beyond = log.first_event_from(clips["episode"], np.stack([clips["begin"], clips["end"]]))
         events[whole] = np.where(opening < beyond, opening, NO_EVENT)
         found.reject(whole & (found.results["matches"] > 0), Reject.NOT_UNIQUE)
         found.reject(events == NO_EVENT, Reject.NO_MATCH)  # only an event tells the state
         found.results["value"][events != NO_EVENT] = self.column(log)[events[events != NO_EVENT]]
         found.reject(found.results["value"] == 0, Reject.NO_CLEAR_VALUE)
 
-    def possible(self, log: Log, subjects: Sequence[Program]) -> list[Ints]:
-        return [np.setdiff1d(log.derived(self.column)[log.events["visible"]], 0)] * len(subjects)
+    def possible(self, log: Log, subject: Program) -> Ints:
+        return np.setdiff1d(self.column(log)[log.events["visible"]], 0)
 
     def happening(self, log: Log, clips: Clips) -> RowPairs:
         rows, events = events_inside(log, clips)
-        return np.tile(rows, 2), np.append(log.derived(self.column)[events], log.after[self.name][events])
+        return np.tile(rows, 2), np.append(self.column(log)[events], log.after[self.name][events])
 
     def nextqa_type(self, root: Selection) -> str:
         is_setting = not root.relation and not self.domain.states[self.name].transitions

@@ -65,11 +65,8 @@ def audit_subset(
     if not baselines.test.any():
         return []
     test, blind = questions.filter(baselines.test), baselines.all()
-    careless = (
-        careless_readers(Execution.of_stored(log, test))
-        if log and test["bare_question"].null_count == 0
-        else {}
-    )
+    all_related = test["bare_question"].null_count == 0
+    careless = careless_readers(Execution.of_stored(log, test)) if log and all_related else {}
     careless |= {name: read(log, test) for name, read in readers.items() if log}
     chance = 1 / np.asarray(pc.list_value_length(test["options"]))
     pair, episodes = pairs_and_parents(test)

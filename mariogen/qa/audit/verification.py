@@ -91,10 +91,8 @@ def _as_text(numbers: pa.Array) -> pa.Array:
 
 
 def _right_options(questions: pa.Table) -> pa.Array:
-    counts, index = (
-        np.asarray(pc.list_value_length(questions["options"])),
-        np.asarray(questions["answer_index"]),
-    )
+    counts = np.asarray(pc.list_value_length(questions["options"]))
+    index = np.asarray(questions["answer_index"])
     places = pa.array(np.cumsum(counts) - counts + index, mask=(index < 0) | (index >= counts))
     return pc.list_flatten(questions["options"]).take(places)
 

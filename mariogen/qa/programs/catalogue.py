@@ -46,9 +46,7 @@ class Catalogue:
         self.clauses = [Clause(each, anchors) for each in used for anchors in _anchors(each, references)]
 
         # The same as steps. Those of the anchors are run once for each clip, and shared by all clauses.
-        inner = Selection(
-            anchors=tuple(references) if any(each.anchors for each in self.clauses) else ()
-        ).inner()
+        inner = Selection(anchors=tuple(references)).inner()
         numbers = {selection: number for number, selection in enumerate(inner)}
         self.anchor_steps = np.array([step_of(domain, each, numbers, INNER) for each in inner], STEP)
         clauses = (step_of(domain, Selection(None, *clause), numbers, Rules()) for clause in self.clauses)
@@ -56,14 +54,13 @@ class Catalogue:
         roots = (step_of(domain, s.root, {}, asks[s.ask].rules, asks[s.ask].flag) for s in self.subjects)
         self.subject_steps = np.array(list(roots), STEP)
 
-    def program(self, number: int) -> Program:
-        subject, clause = divmod(number, len(self.clauses))
-        return self.subjects[subject].related(*self.clauses[clause])
-
     def programs(self, numbers: Ints) -> tuple[list[Program], Ints]:
         """The distinct programs, and each number's index among them."""
         distinct, program_of = np.unique(numbers, return_inverse=True)
-        return list(map(self.program, distinct.tolist())), program_of
+        parts = (divmod(number, len(self.clauses)) for number in distinct.tolist())
+        return [
+            self.subjects[subject].related(*self.clauses[clause]) for subject, clause in parts
+        ], program_of
 
     def subject_of(self, numbers: Ints) -> Ints:
         return numbers // len(self.clauses)
@@ -76,12 +73,7 @@ class Catalogue:
 
     def possible_answers(self, log: Log) -> list[Ints]:
         """For each subject, the values that this play ever gives it."""
-        possible = dict[int, Ints]()
-        for ask, rows in self.by_ask(log.domain, np.arange(len(self.subjects))):
-            possible |= zip(
-                rows.tolist(), ask.possible(log, [self.subjects[row] for row in rows]), strict=True
-            )
-        return [possible[row] for row in range(len(self.subjects))]
+        return [asks_of(log.domain)[subject.ask].possible(log, subject) for subject in self.subjects]
 
     def examples(self) -> Iterator[Program]:
         """Enough to try every wording on: each subject with each relation, and with two references."""

@@ -21,6 +21,7 @@ from mariogen.qa.programs.search import Candidates
 from mariogen.qa.programs.tree import Tier
 from mariogen.qa.sampling.distractors import NO_VALUE, UNASSIGNED, Needs, assign
 from mariogen.qa.sampling.mix import Blocks, choose_by_mix
+from mariogen.qa.settings import BuildSettings
 
 FEWEST_ANSWERS = 3  # a subject with only two possible answers is a coin toss
 
@@ -28,6 +29,9 @@ FEWEST_ANSWERS = 3  # a subject with only two possible answers is a coin toss
 class Plan(NamedTuple):
     """What a subset of programs asks, of which clips, and in what mix."""
 
+    name: str
+    settings: BuildSettings
+    size: int
     catalogue: Catalogue
     tiers: tuple[Tier, ...]
     stride: int  # frames of play for each clip that is searched, at 13 hours

@@ -4,8 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from mariogen.schema import FPS, SPLITS
 from mariogen.structs import concatenate
 
 SPLIT_SHARES = (0.6, 0.2, 0.2)
+TEST = SPLITS.index("test")
 EPISODES_PER_BATCH = 8
 # An hour or two of play can't fill enough strict blocks. Up to this size, a subset may have looser ones.
 SMALL_SET = 15_000
@@ -28,8 +29,7 @@ NOT_CHOSEN = "left out to balance answers, or not needed"
 TOO_FEW_FRAMES = "can't be answered from so few frames"
 
 
-@dataclass(frozen=True)
-class Draft:
+class Draft(NamedTuple):
     """Chosen questions, not yet worded."""
 
     name: str
@@ -40,30 +40,21 @@ class Draft:
     rejected: Counter[str]
 
 
-def draft_subset(
-    log: Log,
-    name: str,
-    plan: Plan,
-    size: int,
-    settings: BuildSettings,
-    executor: Executor,
-    frames: int | None = None,
-) -> Draft:
+def draft_subset(log: Log, plan: Plan, executor: Executor, frames: int | None = None) -> Draft:
     """With `frames`, only questions that so many evenly spaced frames can answer are chosen."""
+    name, settings = plan.name, plan.settings
     # Less play is searched more closely, since its cells are harder to fill.
     stride = math.ceil(plan.stride * np.clip(math.sqrt(log.hours / 13), 0.2, 1))
     clips = sample_clips(log, plan.lengths, stride, random_stream(settings, f"{name} clips"))
     clips = clips[is_usable(log, clips, settings.hold_outs)]
     possible, rejected = plan.catalogue.possible_answers(log), Counter[str]()
-    sizes, small = split_sizes(size, log.splits), split_sizes(SMALL_SET, log.splits)
+    sizes, small = split_sizes(plan.size, log.splits), split_sizes(SMALL_SET, log.splits)
     if plan.options == 2:  # a block that is cut would leave a yes without its no
         sizes += sizes % 2
 
     def choose(split: int, size: int) -> Chosen:
         rows = np.flatnonzero(log.splits[clips["episode"]] == split)
-        found = _search_all(
-            partial(_search, log, plan, settings.fps, frames), clips, rows, executor, rejected
-        )
+        found = _search_all(partial(_search, log, plan, frames), clips, rows, executor, rejected)
         pool = Pool(plan, log, clips, possible, found)
         rng = random_stream(settings, name, split)
         if settings.balance == "cap":
@@ -114,13 +105,11 @@ def _search_all(
     return concatenate(candidates)
 
 
-def _search(
-    log: Log, plan: Plan, fps: float, frames: int | None, clips: Clips
-) -> tuple[Candidates, Counter[str]]:
+def _search(log: Log, plan: Plan, frames: int | None, clips: Clips) -> tuple[Candidates, Counter[str]]:
     found, rejected = search(log, clips, plan.catalogue, plan.tiers)
-    answerable = found.compress(found["period"] * fps >= FPS)
+    answerable = found.compress(found["period"] * plan.settings.fps >= FPS)
     kept = distinct(answerable, clips)
-    rejected[f"can't be answered at {fps:g} frames a second"] = len(found) - len(answerable)
+    rejected[f"can't be answered at {plan.settings.fps:g} frames a second"] = len(found) - len(answerable)
     rejected["repeats another question"] = len(answerable) - len(kept)
     if frames:
         lengths = (clips["end"] - clips["begin"])[answerable["clip"]]
@@ -142,9 +131,6 @@ def _choose_strictest(pool: Pool, size: int, enough: int, rng: np.random.Generat
         rest = pool._replace(candidates=pool.candidates[unused], mixes_lengths=True)
         chosen = _join([chosen, choose_blocks(rest, enough - len(chosen.candidates), width, rng)])
     return chosen
-
-
-TEST = SPLITS.index("test")
 
 
 def is_held_out(log: Log, hold_outs: HoldOuts) -> Bools:

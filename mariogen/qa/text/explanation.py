@@ -24,13 +24,13 @@ SECTIONS = {
 
 def explain(run: Execution, wording: Wording) -> pa.Array:
     log, told, results = run.log, run.told, run.results
-    signatures, sorts = log.signatures
+    signatures, signature_of = log.signatures
     examples = np.zeros(len(signatures), int)  # events of one signature have one pattern
-    examples[sorts] = np.arange(len(sorts))
+    examples[signature_of] = np.arange(len(signature_of))
 
-    def step(role: int, number: int, nth: int, sort: int, place: int, state: int) -> str:
+    def step(role: int, number: int, nth: int, signature: int, place: int, state: int) -> str:
         where = log.domain.arguments["place"][place - 1] if place else ""
-        variables = wording.happening(log.pattern(examples[sort]), where, state)
+        variables = wording.happening(log.pattern(examples[signature]), where, state)
         reference = {Role.REFERENCE: 1, Role.UNTIL: 2}.get(Role(role), 0)
         section = SECTIONS[Role.FOUND if number and reference else Role(role)]
         return _tell(
@@ -47,7 +47,7 @@ def explain(run: Execution, wording: Wording) -> pa.Array:
     asks_place = np.array([ask.name == "place" for ask in run.asks], bool)[run.ask_of]
     is_placed = (asks_place[told.question] & (told.step == 0)) | (told.role == Role.CAUSE)
     places, states = log.words.get("place", none), log.after.get(log.domain.changing_state or "", none)
-    facts = sorts[told.event], places[told.event] * is_placed, states[told.event]
+    facts = signature_of[told.event], places[told.event] * is_placed, states[told.event]
     steps = texts(step, told.role, told.step, told.nth * (told.role == Role.NOT_NTH), *facts)
     steps = joined(texts(lambda frame: f"{frame / FPS:.1f} s: ", run.frames_of(told)), steps, " ")
     absent = np.where(run.asks_state, results["matches"], results["selected"]) == 0
@@ -64,12 +64,8 @@ def _absence(wording: Wording, program: Program) -> str:
     if not program.root.of:
         return ""
     section = (CHAINS, "none between") if program.root.anchors[1:] else (EXPLANATION, "no match")
-    return (
-        _tell(
-            wording, section, wording.phrases(program.root.of, 0) | {"related": bool(program.root.relation)}
-        )
-        + " "
-    )
+    variables = wording.phrases(program.root.of, 0) | {"related": bool(program.root.relation)}
+    return _tell(wording, section, variables) + " "
 
 
 def _tell(wording: Wording, section: tuple[str, str], variables: dict[str, Any]) -> str:

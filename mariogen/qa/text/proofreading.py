@@ -78,10 +78,8 @@ def _check_clauses(wording: Wording) -> None:
 def _examples(wording: Wording) -> Iterator[tuple[Section, dict[str, Any]]]:
     for section, variables in PLAIN_SECTIONS.items():
         yield section, wording.nouns(None) | variables
-    place, state = (
-        next(iter(wording.domain.arguments.get("place", ())), ""),
-        bool(wording.domain.changing_state),
-    )
+    place = next(iter(wording.domain.arguments.get("place", ())), "")
+    state = bool(wording.domain.changing_state)
     for pattern in wording.domain.patterns:
         event = wording.phrases(pattern, 0)
         for section in ((EXPLANATION, "no match"), (CHAINS, "none between")):

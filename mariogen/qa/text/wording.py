@@ -194,11 +194,8 @@ class Wording:
         }
 
     def _noun(self, pattern: Pattern) -> Name | None:
-        token = (
-            pattern.target
-            or self.domain.classes.get(pattern.kind)
-            or self.domain.actions[pattern.action].noun
-        )
+        unnamed = self.domain.classes.get(pattern.kind) or self.domain.actions[pattern.action].noun
+        token = pattern.target or unnamed
         return self.lexicon.names[token] if token else None
 
 

@@ -152,10 +152,8 @@ class PairBuilder:
         episodes = self.log.episodes.select(["stage", "split"]).take(rows).append_column("episode", [numbers])
         stages = list(map(Stage.of, episodes["stage"].to_pylist()))
         twin_log = log_of([episodes], [events_table(numbers.tolist(), stages, events)], dwells)
-        clips, twin_clips = (
-            make_clips(self.log, rows, begins, ends),
-            _twin_clips(twin_log, numbers, ends - begins),
-        )
+        clips = make_clips(self.log, rows, begins, ends)
+        twin_clips = _twin_clips(twin_log, numbers, ends - begins)
         found, rejected = differing_questions(
             self.catalogue, self.log, clips, twin_log, twin_clips, kinds, self.settings.fps
         )
@@ -203,12 +201,9 @@ class PairBuilder:
         clips = rng.permuted(clips, axis=1).ravel()  # either may come first
         candidates, pair = np.zeros(len(clips), CANDIDATE), np.arange(len(clips)) // 2
         candidates["clip"], candidates["program"] = np.arange(len(clips)), programs[pair]
-        answers = (
-            Execution(log, clips, *self.catalogue.programs(programs[pair])).results["value"].reshape(-1, 2)
-        )
-        chosen = Chosen(
-            candidates, pair, draw_options(log, self.catalogue, candidates[::2], answers, rng)[pair]
-        )
+        values = Execution(log, clips, *self.catalogue.programs(programs[pair])).results["value"]
+        options = draw_options(log, self.catalogue, candidates[::2], values.reshape(-1, 2), rng)
+        chosen = Chosen(candidates, pair, options[pair])
         table = question_table(
             Draft(self.subset.name, log, self.catalogue, clips, chosen, self.rejected), wording
         )
