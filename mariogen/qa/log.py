@@ -127,7 +127,14 @@ class Log:
 
     def pattern(self, event: int) -> Pattern:
         """The narrowest that the event matches."""
-        return Pattern(*("" if column == "kind" else self.token(column, event) for column in Pattern._fields))
+        return self.patterns[int(self.signatures[1][event])]
+
+    @cached_property
+    def patterns(self) -> list[Pattern]:
+        """That of each distinct signature."""
+        examples = np.unique(self.signatures[1], return_index=True)[1]
+        columns = [column for column in Pattern._fields if column != "kind"]
+        return [Pattern(**{column: self.token(column, event) for column in columns}) for event in examples]
 
     def derived(self, work: Callable[["Log"], T]) -> T:
         """What a function makes of the whole log, worked out once."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 
@@ -83,7 +84,7 @@ class Domain:
     def patterns(self) -> tuple[Pattern, ...]:
         return *self.common, *self.specific, *self.rare
 
-    @property
+    @cached_property
     def columns(self) -> dict[str, tuple[str, ...]]:
         """The tokens of each column of words in the events table."""
         states = {name: state.values for name, state in self.states.items()}

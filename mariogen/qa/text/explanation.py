@@ -24,13 +24,10 @@ SECTIONS = {
 
 def explain(run: Execution, wording: Wording) -> pa.Array:
     log, told, results = run.log, run.told, run.results
-    signatures, signature_of = log.signatures
-    examples = np.zeros(len(signatures), int)  # events of one signature have one pattern
-    examples[signature_of] = np.arange(len(signature_of))
 
     def step(role: int, number: int, nth: int, signature: int, place: int, state: int) -> str:
         where = log.domain.arguments["place"][place - 1] if place else ""
-        variables = wording.happening(log.pattern(examples[signature]), where, state)
+        variables = wording.happening(log.patterns[signature], where, state)
         reference = {Role.REFERENCE: 1, Role.UNTIL: 2}.get(Role(role), 0)
         section = SECTIONS[Role.FOUND if number and reference else Role(role)]
         return _tell(
@@ -47,7 +44,7 @@ def explain(run: Execution, wording: Wording) -> pa.Array:
     asks_place = np.array([ask.name == "place" for ask in run.asks], bool)[run.ask_of]
     is_placed = (asks_place[told.question] & (told.step == 0)) | (told.role == Role.CAUSE)
     places, states = log.words.get("place", none), log.after.get(log.domain.changing_state or "", none)
-    facts = signature_of[told.event], places[told.event] * is_placed, states[told.event]
+    facts = log.signatures[1][told.event], places[told.event] * is_placed, states[told.event]
     steps = texts(step, told.role, told.step, told.nth * (told.role == Role.NOT_NTH), *facts)
     steps = joined(texts(lambda frame: f"{frame / FPS:.1f} s: ", run.frames_of(told)), steps, " ")
     absent = np.where(run.asks_state, results["matches"], results["selected"]) == 0
