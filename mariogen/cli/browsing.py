@@ -33,7 +33,7 @@ def browse(
     set_name: SetName = "default",
     data: Data = DEFAULT_DATA,
 ) -> None:
-    """Browse the questions and their clips in a local web page, or take a quiz."""
+    """Look at the questions in a local web page, or take a quiz."""
     import threading
     import webbrowser
 

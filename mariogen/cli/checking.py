@@ -15,7 +15,7 @@ def audit(
     set_name: SetName = "default",
     data: Data = DEFAULT_DATA,
 ) -> None:
-    """Measure how well the questions can be answered without watching."""
+    """Measure how far the answers can be guessed without watching."""
     from mariogen.cli.printing import print_audit
     from mariogen.figures.sunburst import sunbursts
     from mariogen.pipeline.checks import audit
@@ -49,7 +49,7 @@ def audit(
 
 
 def verify(set_name: SetName = "default", data: Data = DEFAULT_DATA) -> None:
-    """Check every file's checksum, every answer against the log, and the splits."""
+    """Check the files' checksums, the answers and the splits."""
     from mariogen.pipeline.checks import find_faults
 
     dataset = mariogen.load(data, set_name)

@@ -20,7 +20,7 @@ def demo(
     minutes: Annotated[float, Option(metavar="M", help="Of training.")] = 3,
     data: Data = DEFAULT_DATA,
 ) -> None:
-    """Simulate, build questions and train, and end with a page of playable examples."""
+    """Run the whole pipeline at small size. It ends with a page of playable examples."""
     from mariogen.cli.printing import print_table
     from mariogen.figures.showcase import write_showcase
     from mariogen.learn.runs import Run

@@ -22,7 +22,7 @@ from mariogen.pipeline.subsets import BUNDLED, MARIOQA
 
 
 def init(folder: Annotated[Path, Argument(metavar="DIR", help="Where to write them.")]) -> None:
-    """Write a settings file, the templates and the lexicons, to edit."""
+    """Write the settings, templates and lexicons, to edit."""
     from mariogen.pipeline.config import SETTINGS_FILE, write_starter
 
     written = write_starter(folder)

@@ -22,7 +22,7 @@ class Remark(NamedTuple):
     start: float  # in seconds from the clip's start
     end: float
     text: str
-    objects: tuple[int, ...]  # those that it names, numbered as in events and annotations; 0 is Mario
+    objects: tuple[int, ...]  # those that it names, numbered as in events and annotations; see HERO
 
 
 class Commentator:
