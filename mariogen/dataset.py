@@ -57,7 +57,7 @@ class Dataset:
         # Play and twins are read apart, so that damaged twins don't keep PAIRS from being built again.
         self._locations = cache(partial(_read_locations, self.folder))
         self._event_records = cache(partial(_read_event_records, self.folder))
-        self._logs = cache(partial(_read_log, self.folder))
+        self._logs: dict[bool, Log] = {}
         self._commentators: dict[tuple[str, str], Commentator] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -135,15 +135,17 @@ class Dataset:
         return annotations.characters(self.scenes(episode), begin, end, step)
 
     def commentary(
-        self, episode: int, begin: int, end: int, lexicon: str = "mario", subset: str | None = None
+        self, episode: int, begin: int, end: int, lexicon: str = "mario", subset: str = "STORY"
     ) -> list["Remark"]:
-        """Timed remarks on about a third of the events that a viewer sees, in a subset's templates."""
+        """Timed remarks on about a third of the events that a viewer sees.
+
+        They are in the templates of `subset` or, if that isn't built, of the set's first.
+        """
         self._check_frames("comment on", episode, begin, end, 1)
-        log = self._logs(_part_of(episode))
+        built = subset.upper() if subset.upper() in self.subsets else next(iter(self.subsets), "")
+        log = self._log(twins=episode >= FIRST_TWIN)
         row = pc.index(log.episodes["episode"], episode).as_py()
-        return self._commentator(lexicon.lower(), subset or next(iter(self.subsets), "")).remarks(
-            log, row, begin, end
-        )
+        return self._commentator(lexicon.lower(), built).remarks(log, row, begin, end)
 
     def is_imported(self, episode: int) -> bool:
         """Such an episode has no scenes and no causes, and has frames only if they were imported too."""
@@ -213,6 +215,13 @@ class Dataset:
                 f"episode {episode} has frames 0 to {frames}."
             )
 
+    def _log(self, twins: bool) -> "Log":
+        from mariogen.qa.log import Log
+
+        if twins not in self._logs:
+            self._logs[twins] = Log.of(self.domain, self.episodes(twins=twins), self.events(twins=twins))
+        return self._logs[twins]
+
     def _commentator(self, lexicon: str, subset: str) -> "Commentator":
         from mariogen.qa.text.commentary import Commentator  # slow to import
         from mariogen.qa.text.wording import Wording
@@ -257,15 +266,6 @@ def _read_locations(folder: Folder, part: str) -> dict[int, _Location]:
 def _read_event_records(folder: Folder, part: str) -> tuple[Ints, Events]:
     table = pa.concat_tables(map(folder.read, folder.names(f"{part}events/"))).sort_by("episode")
     return np.asarray(table["episode"]), read_events(table)
-
-
-def _read_log(folder: Folder, part: str) -> "Log":
-    from mariogen.qa.log import Log
-
-    episodes, events = (
-        pa.concat_tables(map(folder.read, folder.names(f"{part}{name}/"))) for name in ("episodes", "events")
-    )
-    return Log.of(PLATFORMER, episodes, events)
 
 
 def _open_table(folder: Folder, name: str) -> tuple[pa.OSFile, pq.FileMetaData]:

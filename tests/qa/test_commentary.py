@@ -14,6 +14,7 @@ from mariogen.qa.audit.baselines import commentary_reader
 from mariogen.qa.settings import BuildSettings
 from mariogen.qa.text import commentary
 from mariogen.qa.text.commentary import Commentator, Remark, is_mentioned
+from mariogen.qa.text.templates import bundled_files
 from mariogen.qa.text.wording import Wording
 from mariogen.records import EVENT
 from mariogen.schema import FPS
@@ -64,6 +65,15 @@ def test_overlapping_clips_say_the_same(data):
     whole, part = data.commentary(episode, 0, frames), data.commentary(episode, 10 * FPS, frames)
     assert len(part) > 5
     assert [remark[2:] for remark in part] == [remark[2:] for remark in whole if remark.start >= 10]
+
+
+def test_by_default_it_is_in_the_templates_of_story(data, tmp_path):
+    path, (episode, frames) = copy_of(data.path, tmp_path), longest_episode(data)
+    text = bundled_files()["explanation.jinja"].replace("[selected]\n", "[selected]\nLook: ")
+    build(path, ["STORY"], BuildSettings(templates={"explanation.jinja": text}))
+    rebuilt = mariogen.load(path)
+    assert {remark.text[:5] for remark in rebuilt.commentary(episode, 0, frames)} == {"Look:"}
+    assert rebuilt.commentary(episode, 0, frames, subset="nt") == data.commentary(episode, 0, frames)
 
 
 def test_a_lexicon_changes_the_words_alone(data):

@@ -68,7 +68,7 @@ class Streams:
         settings = data.settings("STORY")
         lexicon = Wording(data.domain, settings).lexicon
         said = [
-            [remark.text for remark in data.commentary(episode, begin, end, settings.lexicon, "STORY")]
+            [remark.text for remark in data.commentary(episode, begin, end, settings.lexicon)]
             for episode, begin, end, _ in choices.clips
         ]
         lines = {line: number for number, line in enumerate(sorted(set().union(*said)))}
