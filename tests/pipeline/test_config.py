@@ -224,6 +224,7 @@ def with_reference(text):
         (OWN.replace('"none", "after"', '"next"'), "subsets.MINE: .* no question of count"),
         (OWN.replace('"none", "after"', '"between"'), "subsets.MINE: .* no question of count"),
         (OWN.replace('"Count"', '"count"\nnth = 2'), "subsets.MINE: count can't take this nth"),
+        (OWN + 'nth = 2\nwordings = "Who died {{ when }}?"', r"wordings\[1\]: .* which match is meant"),
         (OWN + "nth = 0", "subsets.MINE: target can't take this nth"),
         (OWN + "nht = 2", r"unknown key subsets.Mine.questions\[2\].nht"),
         (with_reference('{ of = { action = "jump" } }'), "must pick one event"),

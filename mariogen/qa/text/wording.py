@@ -59,7 +59,12 @@ class Wording:
     def check_question(self, program: Program, subset: str) -> None:
         self._choices(program, subset, True)
         for synonym, line in enumerate(self._lines_for(program, subset)):
-            line.prove(self._variables(program.root, synonym % SYNONYMS, _numbered(program.root)))
+            variables = self._variables(program.root, synonym % SYNONYMS, _numbered(program.root))
+            text = line.prove(variables)
+            if program.root.nth and text == line.render(variables | {"nth": ""}):
+                raise InputError(
+                    f"{line.source}: {text!r} doesn't say which match is meant. Use {{{{ nth }}}}."
+                )
             self._render(program, line, synonym % SYNONYMS)
 
     def section_of(self, program: Program) -> tuple[str, str]:
@@ -72,13 +77,13 @@ class Wording:
         line = self.templates.lines(ANSWERS, title)[0]
         return self._answers.add(line.prove(self.nouns(None) | variables), token, line)
 
-    def event(self, log: Log, event: int, synonym: int = 0) -> dict[str, Any]:
+    def event(self, log: Log, event: int) -> dict[str, Any]:
         """The variables that tell of an event of a log."""
         state = self.domain.changing_state
         became = (
             log.after[state][event] if state and log.after[state][event] != log.words[state][event] else 0
         )
-        return self.happening(log.pattern(event), log.token("place", event), int(became), synonym)
+        return self.happening(log.pattern(event), log.token("place", event), int(became))
 
     def happening(self, pattern: Pattern, place: str, state: int, synonym: int = 0) -> dict[str, Any]:
         """A pattern's phrases, with `where` for a place and `became` for a value of the changing state."""
