@@ -99,8 +99,9 @@ class Stream:
         log = log_of([tables["episodes"]], [tables["events"]], [dwells_of(tables)])
         settings = self.settings.model_copy(update={"seed": self.settings.seed << 32 | batch})
         wording = Wording(PLATFORMER, settings)  # a new one, or its memory of texts would grow without end
+        subsets = _streamable(settings)
         with threads(1) as executor:
-            drafts = [_streamable(settings)[name].draft(log, executor, self.frames) for name in self.subsets]
+            drafts = [subsets[name].draft(log, executor, self.frames) for name in self.subsets]
         if self.frames and not batch:
             left_out = sum(draft.rejected[TOO_FEW_FRAMES] for draft in drafts)
             valid = sum(len(draft.chosen.blocks) + draft.rejected[NOT_CHOSEN] for draft in drafts)

@@ -104,7 +104,7 @@ class ProgramSubset(Subset):
         raise NotImplementedError
 
     def asking(self, ask: str, patterns: Iterable[Pattern] | None = None) -> list[Program]:
-        """An ask of each of the patterns that it fits, or by itself. None if the domain has no such ask."""
+        """An ask of each of the patterns that it fits, or by itself. Empty if the domain lacks the ask."""
         if ask not in asks_of(self.domain):
             return []
         return [Program(ask)] if patterns is None else asks_of(self.domain)[ask].subjects(patterns)
